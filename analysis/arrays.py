@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from analysis.errors import InputError
 from analysis.table.blocks import BLOCK, blocks, look_up, occurring
@@ -16,20 +16,31 @@ Flags = NDArray[np.bool_]
 Columns = dict[str, NDArray[Any]]
 
 
-def renumber(keys: Ints) -> tuple[Ints, Ints]:
+def renumber(keys: Ints, narrowest: DTypeLike = np.int32) -> tuple[Ints, Ints]:
     """Number non-negative keys 0, 1, 2, ... in sorted order; return the distinct keys and the numbers.
+
+    The numbers have the type `narrowest`, or a wider one if they need it.
 
     >>> renumber(np.array([7, 2, 7]))[1].tolist()
     [1, 0, 1]
     """
     span = int(keys.max(initial=0)) + 1
     if span > 8 * keys.size + 1024:
-        distinct, numbers = np.unique(keys, return_inverse=True)
-        return distinct, numbers.astype(np.int32)
+        numbers, distinct = pd.factorize(keys, sort=True)
+        return distinct, numbers.astype(np.promote_types(narrowest, code_type(distinct.size)))
     distinct = np.flatnonzero(occurring(span, keys))
-    number_of_key = np.empty(span, dtype=np.int32)
+    number_of_key = np.empty(span, np.promote_types(narrowest, code_type(distinct.size)))
     number_of_key[distinct] = np.arange(distinct.size)
     return distinct, look_up(number_of_key, keys)
+
+
+def code_type(highest: int) -> np.dtype[Any]:
+    """The narrowest signed integer type that holds the codes up to `highest`.
+
+    >>> code_type(127), code_type(128)
+    (dtype('int8'), dtype('int16'))
+    """
+    return np.min_scalar_type(-int(highest) - 1)
 
 
 def pair_key(first: Ints, second: Ints) -> Ints:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from analysis.arrays import Flags, Floats, as_numbers
 from analysis.errors import Unsupported, check_proportion
-from analysis.table.blocks import in_parallel
+from analysis.table.blocks import in_parallel, sort_in_place
 
 
 @dataclass(frozen=True)
@@ -353,7 +353,8 @@ def det_curve(genuine: ArrayLike, impostor: ArrayLike) -> DetCurve:
 
 
 def _completed(scores: ArrayLike, kind: str) -> tuple[Floats, int]:
-    ordered = np.sort(as_numbers(scores, f"{kind} scores"), axis=None)
+    ordered = as_numbers(scores, f"{kind} scores").flatten()
+    sort_in_place(ordered)
     completed = int(ordered.searchsorted(np.nan))
     if not completed:
         raise Unsupported(f"there is no completed {kind} comparison")

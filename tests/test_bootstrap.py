@@ -65,7 +65,7 @@ def test_replicates_equal_those_of_repeated_rows(failures_reject):
 
 def test_results_do_not_depend_on_the_sizes_of_blocks(monkeypatch):
     monkeypatch.setattr(weighing, "CACHED", 15)
-    monkeypatch.setattr(pairs, "_ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(pairs, "LONG_BLOCK", 7)
     for seed in range(25):
         database = awkward(seed)
         assert_same_as_repeating(database, subject_weights(database, 5, seed), False)

@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import pyarrow
-
 from analysis import corpora
 from analysis.commands import inputs, report_scores
 from analysis.commands.evaluate import NOT_MET
@@ -97,7 +95,7 @@ def _hand_over(arguments: argparse.Namespace, jobs: Sequence[Job], work: Path) -
         settings = {name: value for job in reversed(jobs) for name, value in job.parameters.items()}
         handed = report_scores.hand_over(arguments, settings, work)
         gc.collect()  # the kernels need the memory that the scores took here
-        pyarrow.default_memory_pool().release_unused()
+        memory.release()
         return handed
     if arguments.corpus:
         scores = {"name": arguments.corpus, "simulated": arguments.corpus == "surrogate"}

@@ -1,14 +1,37 @@
-"""Impostor comparisons counted by their pair of people, in four bytes a comparison."""
+"""Impostor comparisons counted by their pair of people.
 
-from collections.abc import Iterator
+A pair's key is ``lower * codes + higher``, from its two subject codes. Where a good share of all possible
+pairs were compared, the counts are a square table. Where few were, they are a sorted list of keys.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from analysis.arrays import Flags, Floats, Ints, runs
+from analysis.arrays import Flags, Floats, Ints, code_type, runs
 from analysis.errors import Unsupported
-from analysis.table.blocks import blocks
+from analysis.table.blocks import LONG_BLOCK, blocks, sort_in_place
 
-_ROWS_AT_ONCE = 1 << 18
+_MOST_CELLS_A_ROW = 4
+
+
+def fill_a_table(subjects: int, comparisons: int) -> bool:
+    """Whether so many comparisons are enough to justify a table with a cell for every two subjects.
+
+    Parameters
+    ----------
+    subjects, comparisons : int
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> fill_a_table(100, 4950), fill_a_table(100, 300)
+    (True, False)
+    """
+    return subjects**2 <= _MOST_CELLS_A_ROW * comparisons
 
 
 class SubjectPairs:
@@ -23,6 +46,8 @@ class SubjectPairs:
 
     Attributes
     ----------
+    trials : int
+        How many comparisons count.
     count : int
         How many pairs were compared.
     squared_trials : float
@@ -40,19 +65,15 @@ class SubjectPairs:
     def __init__(self, reference: Ints, probe: Ints, counted: Flags | None = None) -> None:
         self._reference, self._probe = reference, probe
         self._codes = int(max(reference.max(initial=0), probe.max(initial=0))) + 1
-        self._keys = self._sorted_keys(counted)
-        if not self._keys.size:
+        self.trials = reference.size if counted is None else int(np.count_nonzero(counted))
+        if not self.trials:
             raise Unsupported("there is no completed impostor comparison")
-        self.count, self.squared_trials, self.subject_trials = 0, 0.0, np.zeros(self._codes)
-        for keys, trials in self._distinct():
-            self.count += trials.size
-            self.squared_trials += float(trials @ trials)
-            self.subject_trials += self._by_subject(keys, trials)
-
-    @property
-    def trials(self) -> int:
-        """How many comparisons count."""
-        return self._keys.size
+        self._counts: _PairTable | _PairList
+        if fill_a_table(self._codes, self.trials):
+            self._counts = _PairTable(lambda: self._keys(counted), self._codes, self.trials)
+        else:
+            self._counts = _PairList(self._keys(counted), self._codes, self.trials)
+        self.count, self.squared_trials, self.subject_trials = self._counts.totals()
 
     @property
     def sharing_one(self) -> float:
@@ -74,17 +95,12 @@ class SubjectPairs:
         pair_errors, pair_trials : array of float
             The false matches and the comparisons of each pair that has any false match.
         """
-        matches = self._sorted_keys(matched)
-        starts, errors = runs(matches)
-        keys = matches[starts]
-        if self._equally_often:
-            trials = np.full(keys.size, self.trials // self.count)
-        else:
-            trials = self._keys.searchsorted(keys, "right") - self._keys.searchsorted(keys)
-        return self._by_subject(keys, errors), errors.astype(np.float64), trials.astype(np.float64)
+        keys, errors = np.unique(np.concatenate(list(self._keys(matched))), return_counts=True)
+        trials = self._counts.trials_of(keys)
+        return _by_subject(keys, errors, self._codes), errors.astype(np.float64), trials.astype(np.float64)
 
     def total_weight(self, weights: Ints) -> Floats:
-        """In each replicate of a bootstrap, the sum of ``w_i w_j`` over the comparisons.
+        """In each replicate of a bootstrap, the sum of ``w_i w_j`` over comparisons that `fill_a_table`.
 
         Parameters
         ----------
@@ -95,50 +111,90 @@ class SubjectPairs:
         -------
         array of float
         """
-        drawn = weights[: self._codes].astype(np.float64)
+        assert isinstance(self._counts, _PairTable), "too few of the possible pairs were compared"
+        drawn = weights[: self._codes]
         everyone_meets = self.count == self._codes * (self._codes - 1) // 2
-        if everyone_meets and self._equally_often:
-            products = (drawn.sum(axis=0) ** 2 - np.einsum("ir,ir->r", drawn, drawn)) / 2
+        equally_often = int(self.squared_trials) * self.count == self.trials**2
+        if everyone_meets and equally_often:
+            squares = np.einsum("ir,ir->r", drawn, drawn, dtype=np.float64)
+            products = (drawn.sum(axis=0, dtype=np.float64) ** 2 - squares) / 2
             return np.asarray(products * (self.trials // self.count))
-        total = np.zeros(weights.shape[1])
-        for keys, trials in self._distinct():
-            lower, higher = np.divmod(keys, self._codes)
-            first, end = int(lower[0]), int(lower[-1]) + 1
-            table = np.zeros((end - first, self._codes - first))
-            table[lower - first, higher - first] = trials
-            total += np.einsum("ir,ir->r", table @ drawn[first:], drawn[first:end])
+        total, drawn = np.zeros(weights.shape[1]), drawn.astype(np.float64)
+        for lower, higher, trials in self._counts.bands():
+            total += np.einsum("ir,ir->r", trials @ drawn[higher], drawn[lower])
         return total
 
-    @property
-    def _equally_often(self) -> bool:
-        """Whether every pair that was compared has the same number of comparisons."""
-        return int(self.squared_trials) * self.count == self.trials**2
+    def _keys(self, chosen: Flags | None) -> Iterator[Ints]:
+        """The key of each chosen row, a block at a time, in the narrowest type, which sorts fastest."""
+        for block in blocks(self._reference.size):
+            one, other = self._reference[block], self._probe[block]
+            if chosen is not None:
+                rows = np.flatnonzero(chosen[block])
+                one, other = one[rows], other[rows]
+            keys = np.minimum(one, other).astype(code_type(self._codes**2))
+            keys *= self._codes
+            keys += np.maximum(one, other).astype(keys.dtype)
+            yield keys
 
-    def _sorted_keys(self, chosen: Flags | None) -> Ints:
-        """One number for the pair of each chosen row, in the narrowest type, which also sorts fastest."""
-        size = self._reference.size if chosen is None else np.count_nonzero(chosen)
-        keys, filled = np.empty(size, np.min_scalar_type(self._codes**2)), 0
-        for block in blocks(self._reference.size, _ROWS_AT_ONCE):
-            rows = slice(None) if chosen is None else np.flatnonzero(chosen[block])
-            one, other = self._reference[block][rows], self._probe[block][rows]
-            part = keys[filled : filled + one.size]
-            part[:] = np.minimum(one, other)
-            part *= self._codes
-            part += np.maximum(one, other).astype(keys.dtype)
-            filled += one.size
-        keys.sort()
-        return keys
 
-    def _distinct(self) -> Iterator[tuple[Ints, Floats]]:
-        """The keys of the pairs and their comparisons, a few at a time. No pair is split."""
-        for part in np.split(self._keys, self._keys.searchsorted(self._keys[::_ROWS_AT_ONCE])):
-            if part.size:
-                starts, trials = runs(part)
-                yield part[starts], trials.astype(np.float64)
+class _PairTable:
+    """The comparisons of every possible pair, in one byte each unless some pair needs more."""
 
-    def _by_subject(self, keys: Ints, counts: Floats | Ints) -> Floats:
-        lower = keys // self._codes
-        sides = lower, keys - lower * self._codes
-        return np.add(
-            *(np.bincount(side.astype(np.intp), counts, self._codes) for side in sides), dtype=float
-        )
+    def __init__(self, keys: Callable[[], Iterable[Ints]], codes: int, trials: int) -> None:
+        for count_type in np.uint8, np.min_scalar_type(trials).type:
+            cells = np.zeros(codes**2, count_type)
+            for block_of_keys in keys():
+                np.add.at(cells, block_of_keys, count_type(1))
+            if cells.sum() == trials:  # no count has overflowed
+                break
+        self._table = cells.reshape(codes, codes)
+
+    def totals(self) -> tuple[int, float, Floats]:
+        squared_trials, subject_trials = 0.0, np.zeros(len(self._table))
+        for lower, higher, trials in self.bands():
+            squared_trials += float(np.einsum("ij,ij", trials, trials))
+            subject_trials[lower] += trials.sum(axis=1)
+            subject_trials[higher] += trials.sum(axis=0)
+        return int(np.count_nonzero(self._table)), squared_trials, subject_trials
+
+    def trials_of(self, keys: Ints) -> Ints:
+        return self._table.take(keys)
+
+    def bands(self) -> Iterator[tuple[slice, slice, Floats]]:
+        """The upper triangle, a few rows at a time: those rows, their columns, and the counts there."""
+        codes = len(self._table)
+        for lower in blocks(codes, max(LONG_BLOCK // codes, 64)):
+            higher = slice(lower.start, codes)
+            yield lower, higher, self._table[lower, higher].astype(np.float64)
+
+
+class _PairList:
+    """The key of every comparison, sorted, so that each pair's comparisons are one run."""
+
+    def __init__(self, keys: Iterable[Ints], codes: int, trials: int) -> None:
+        self._codes, self._keys = codes, np.empty(trials, code_type(codes**2))
+        filled = 0
+        for block_of_keys in keys:
+            self._keys[filled : filled + block_of_keys.size] = block_of_keys
+            filled += block_of_keys.size
+        sort_in_place(self._keys)
+
+    def totals(self) -> tuple[int, float, Floats]:
+        count, squared_trials, subject_trials = 0, 0.0, np.zeros(self._codes)
+        between_pairs = self._keys.searchsorted(self._keys[::LONG_BLOCK])
+        for keys in np.split(self._keys, between_pairs):
+            starts, trials = runs(keys)
+            count += trials.size
+            squared_trials += float(trials @ trials)
+            subject_trials += _by_subject(keys[starts], trials, self._codes)
+        return count, squared_trials, subject_trials
+
+    def trials_of(self, keys: Ints) -> Ints:
+        return self._keys.searchsorted(keys, "right") - self._keys.searchsorted(keys)
+
+
+def _by_subject(keys: Ints, counts: Ints, codes: int) -> Floats:
+    """For each subject, the sum of the counts of the pairs in which that person is."""
+    lower = keys // codes
+    as_lower, as_higher = (np.bincount(side, counts, codes) for side in (lower, keys - lower * codes))
+    return np.add(as_lower, as_higher, dtype=np.float64)

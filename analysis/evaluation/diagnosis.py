@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from analysis.det import OperatingPoint
@@ -78,9 +79,9 @@ def diagnose(database: Database, fmr: float, seed: int = 0) -> Diagnosis:
 
 
 def _worst_people(database: Database, point: OperatingPoint) -> pd.DataFrame:
-    people = person_rates(database, point.threshold)
-    if people.genuine.max() < 2:
+    if np.bincount(database.genuine["reference_subject"], ~database.genuine.failed).max() < 2:
         raise Unsupported("each subject has one genuine comparison at most, which cannot tell them apart")
+    people = person_rates(database, point.threshold)
     # By errors beyond those expected, so that one failure in one trial does not head the list.
     excess = people.errors - point.fnmr * people.genuine
     ranked = people.loc[excess.sort_values(ascending=False, kind="stable").index]

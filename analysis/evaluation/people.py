@@ -57,9 +57,10 @@ def _count(
     completed, accepted = np.zeros((2, people), dtype=np.int64)
     for rows in blocks(len(comparisons), max(BLOCK, people)):
         scores = comparisons.score[rows]
-        is_completed, is_accepted = ~np.isnan(scores), scores >= threshold
+        failed, passed = np.flatnonzero(np.isnan(scores)), np.flatnonzero(scores >= threshold)
         for side in sides:
             subjects = comparisons.stored(f"{side}_subject")[rows]
-            completed += np.bincount(subjects[is_completed], minlength=people)
-            accepted += np.bincount(subjects[is_accepted], minlength=people)
+            completed += np.bincount(subjects, minlength=people)
+            completed -= np.bincount(subjects[failed], minlength=people)
+            accepted += np.bincount(subjects[passed], minlength=people)
     return completed, accepted

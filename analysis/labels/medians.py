@@ -17,7 +17,8 @@ from analysis.table.coding import ID_PARTS
 MOST_ROWS = 200_000
 _HIGHEST_SCORES = 50_000
 _FEWEST_HIGH_PAIRS = 1_000
-_SIEVE_SIZE = 1 << 22
+_SIEVE_BITS = 22
+_MIXER = np.uint32(2654435761)  # Knuth's multiplier, which spreads small codes over 32 bits
 
 
 def even_selection(database: Database) -> tuple[Comparisons, int]:
@@ -88,17 +89,19 @@ def _median_by(rows: pd.DataFrame, one: str, other: str) -> pd.DataFrame:
 def _comparisons_of_pairs(database: Database, pairs: Ints) -> Comparisons:
     """The non-genuine comparisons of some pairs of fingers, which `_pair_of` has numbered.
 
-    To look every row up among the pairs is slow. So each finger gets a random tag, and a sieve first
-    passes the few rows whose two tags combine as those of a wanted pair do.
+    To look every row up among the pairs is slow. So a sieve first passes the few rows whose two fingers
+    hash to the same place as those of a wanted pair.
     """
-    tag = np.random.default_rng(0).integers(_SIEVE_SIZE, size=_finger_codes(database))
-    sieve = np.zeros(_SIEVE_SIZE, dtype=bool)
-    one, other = np.divmod(pairs, 1 << 32)
-    sieve[tag[one] ^ tag[other]] = True
-    passed = _non_genuine(
-        database, lambda reference, probe, _: sieve.take(tag.take(reference) ^ tag.take(probe))
-    )
+    sieve = np.zeros(1 << _SIEVE_BITS, dtype=bool)
+    sieve[_place_in_sieve(*np.divmod(pairs, 1 << 32))] = True
+    passed = _non_genuine(database, lambda reference, probe, _: sieve.take(_place_in_sieve(reference, probe)))
     return passed.where(pd.Index(_pair_of(passed)).isin(pairs))
+
+
+def _place_in_sieve(one: Ints, other: Ints) -> Ints:
+    """A hash of two codes that is the same in either order."""
+    mixed = (one.astype(np.uint32) * _MIXER) ^ (other.astype(np.uint32) * _MIXER)
+    return mixed >> (32 - _SIEVE_BITS)
 
 
 def _finger_codes(database: Database) -> int:

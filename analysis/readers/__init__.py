@@ -11,12 +11,11 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from analysis.arrays import as_numbers
 from analysis.errors import InputError, refusing_excess
-from analysis.readers import assembly, lists
+from analysis.readers import assembly, lists, memory
 from analysis.readers import matrix as matrices
 from analysis.readers.finishing import finish
 from analysis.readers.grid import Grid
@@ -117,7 +116,7 @@ def read_scores(
         return source if where is None else source.where(where)
     if source is not None and genuine is None and impostor is None:
         table = finish(assembly.from_file(source, trials, options), options, _name(source))
-        pa.default_memory_pool().release_unused()  # Arrow would hold on to the memory that parsing took
+        memory.release()  # what parsing and the checks took
         return table
     if source is not None or genuine is None or impostor is None or trials is not None or id_pattern:
         raise InputError("give either a score file, or both --genuine FILE and --impostor FILE")

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from analysis.arrays import Floats
 from analysis.errors import InputError
+from analysis.readers import memory
 from analysis.readers.draft import Draft
 from analysis.readers.grid import NUMBER_ROLES, Grid, Layout, quoted
 from analysis.readers.ids import as_dictionary, as_ids
@@ -63,7 +64,7 @@ def read_columns(grid: Grid, layout: Layout, positions: Sequence[int]) -> dict[i
 
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
         cells = dict(zip(wanted, threads.map(compact, wanted, grid.columns(layout, wanted)), strict=True))
-    pa.default_memory_pool().release_unused()  # the cells at their full width
+    memory.release()  # the cells at their full width
     if not (count := len(cells[wanted[0]])):
         raise grid.refusal("there is a header but no data: no genuine and no impostor scores")
     for at in layout.empty:

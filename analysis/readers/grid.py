@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from analysis.errors import InputError
@@ -127,3 +129,18 @@ def listing(names: Sequence[str]) -> str:
     """Some column names, for a message."""
     names = [name for name in names if name]
     return ", ".join(quoted(name, 40) for name in names[:15]) + (", ..." if len(names) > 15 else "")
+
+
+def cell_text(cell: Any) -> str:
+    """A typed cell as a spreadsheet shows it.
+
+    >>> cell_text(12.0), cell_text(0.5), cell_text(None)
+    ('12', '0.5', '')
+    """
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    if isinstance(cell, float):
+        return "" if cell != cell else str(cell).removesuffix(".0")
+    return "" if pd.isna(cell) is True else str(cell)

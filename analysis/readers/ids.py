@@ -9,8 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.arrays import Flags, Ints
-from analysis.table.blocks import in_parallel, look_up
+from analysis.arrays import Flags, Ints, code_type, renumber
+from analysis.readers.grid import cell_text
+from analysis.table.blocks import look_up
 from analysis.text import FORMULA_START
 
 Ids: TypeAlias = "pd.Categorical[str]"
@@ -62,19 +63,27 @@ def per_row(ids: Ids, values: object) -> np.ndarray:
 
 def as_dictionary(column: pa.ChunkedArray) -> pa.DictionaryArray:
     """A column as its distinct cells, and for each row a code in as few bytes as will do."""
+    if pa.types.is_signed_integer(column.type) and not column.null_count:
+        numbers = column.to_numpy()
+        if numbers.min(initial=0) >= 0 and numbers.max(initial=0) <= numbers.size:  # these need no hashing
+            distinct, codes = renumber(numbers, np.int8)
+            return pa.DictionaryArray.from_arrays(codes, distinct, safe=False)
     encoded = column.dictionary_encode()
     encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
-    code_type = pa.from_numpy_dtype(np.min_scalar_type(-len(encoded.dictionary) - 1))
-    return pa.DictionaryArray.from_arrays(
-        encoded.indices.cast(code_type, safe=False), encoded.dictionary, safe=False
-    )
+    codes = encoded.indices.cast(pa.from_numpy_dtype(code_type(len(encoded.dictionary))), safe=False)
+    return pa.DictionaryArray.from_arrays(codes, encoded.dictionary, safe=False)
+
+
+def is_coded_text(kind: pa.DataType) -> bool:
+    """Whether a column of this type is a dictionary of text, such as `as_dictionary` makes."""
+    return pa.types.is_dictionary(kind) and kind.value_type in (pa.string(), pa.large_string())
 
 
 def _encoded(column: pa.ChunkedArray) -> tuple[Ints, pa.Array]:
     encoded = as_dictionary(column)
     words, codes = encoded.dictionary, encoded.indices
     if pa.types.is_floating(words.type):  # whole numbers that an empty cell has turned into floats
-        words = pa.array([str(word).removesuffix(".0") for word in words.to_pylist()], pa.string())
+        words = pa.array(map(cell_text, words.to_pylist()), pa.string())
     words = words.cast(pa.large_string()).fill_null("")
     if codes.null_count:
         codes = codes.cast(pa.int32()).fill_null(len(words))
@@ -86,8 +95,7 @@ def _categoricals(columns: Sequence[Ints], words: pa.Array, starts: list[int]) -
     """Columns whose codes count `words` from their own start, with the distinct words in order."""
     merged = words.dictionary_encode()
     order = pc.sort_indices(merged.dictionary).to_numpy()
-    rank = np.argsort(order).astype(np.min_scalar_type(-order.size - 2))[merged.indices.to_numpy()]
+    rank = np.argsort(order).astype(code_type(order.size + 1))[merged.indices.to_numpy()]
     dtype: Any = pd.CategoricalDtype(pd.Index(merged.dictionary.take(order).to_pandas(), dtype=str))
-    sides = zip(starts, columns, strict=True)
-    recoded = in_parallel(lambda side: look_up(rank[side[0] :], side[1]), sides, len(columns[0]))
+    recoded = [look_up(rank[start:], codes) for start, codes in zip(starts, columns, strict=True)]
     return [pd.Categorical.from_codes(codes, dtype=dtype, validate=False) for codes in recoded]

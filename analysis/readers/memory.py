@@ -4,6 +4,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import pyarrow as pa
+
 from analysis.errors import TooLarge
 
 _BYTES_A_ROW, _BYTES_A_CELL = 28, 4
@@ -64,6 +66,12 @@ def available() -> int:
             room.append(address_space - process.memory_info().vms)
         room += _room_in_cgroups(Path("/"))
     return max(int(min(room)), 0)
+
+
+def release() -> None:
+    """Hand freed memory back to the system. Arrow's allocator and the C library's would both keep it."""
+    for pool in pa.default_memory_pool(), pa.system_memory_pool():
+        pool.release_unused()
 
 
 def _room_in_cgroups(root: Path) -> list[int]:

@@ -9,12 +9,12 @@ from pyarrow import parquet
 from analysis.errors import InputError, TooLarge
 from analysis.readers import memory
 from analysis.readers.grid import quoted
-
-_ROWS_AT_ONCE = 1 << 20
+from analysis.readers.ids import as_dictionary, is_coded_text
+from analysis.table.blocks import in_parallel
 
 
 def read_frame(origin: str, source: pa.NativeFile) -> pd.DataFrame:
-    """Text becomes categoricals, and whole numbers narrow. A file that memory cannot hold is not read."""
+    """Text stays a dictionary, and whole numbers narrow. A file that memory cannot hold is not read."""
     try:
         names = parquet.read_schema(source).names
         file = parquet.ParquetFile(
@@ -22,31 +22,40 @@ def read_frame(origin: str, source: pa.NativeFile) -> pd.DataFrame:
         )
         memory.require_table(origin, file.metadata.num_rows, len(names))
         table = _narrow_table(file)
-        pa.default_memory_pool().release_unused()  # the batches at their full width
-        frame: pd.DataFrame = table.to_pandas(split_blocks=True, self_destruct=True)
+        memory.release()  # the columns at their full width
+        frame: pd.DataFrame = table.to_pandas(
+            split_blocks=True, self_destruct=True, types_mapper=_kept_in_arrow
+        )
     except (MemoryError, TooLarge):
         raise
     except Exception as error:  # damage to pandas' own metadata raises errors of any class
         raise InputError(
             f"{origin}: the Parquet file is cut short or damaged: {quoted(error, 200)}"
         ) from None
-    pa.default_memory_pool().release_unused()
+    memory.release()
     return frame
 
 
+def _kept_in_arrow(kind: pa.DataType) -> pd.ArrowDtype | None:
+    """A dictionary of text is not worth turning into a categorical, since the ids are read from Arrow."""
+    return pd.ArrowDtype(kind) if is_coded_text(kind) else None
+
+
 def _narrow_table(file: parquet.ParquetFile) -> pa.Table:
-    """The whole file, of which only one batch at a time is held at full width."""
-    parts = []
-    for batch in file.iter_batches(_ROWS_AT_ONCE):
-        batch.validate(full=True)
-        parts.append(pa.table(list(map(_narrow, batch.columns)), batch.schema.names))
-    if not parts:
-        return file.schema_arrow.empty_table()
-    table = pa.concat_tables(parts, promote_options="permissive")
-    return table.replace_schema_metadata(file.schema_arrow.metadata)
+    """The whole file, of which only two columns at a time are held at full width."""
+    schema = file.schema_arrow
+    if not file.metadata.num_rows:
+        return schema.empty_table()
+    columns = in_parallel(
+        lambda at: _narrow(file.reader.read_column(at)), range(len(schema)), file.metadata.num_rows
+    )
+    return pa.table(columns, schema.names, metadata=schema.metadata)
 
 
-def _narrow(column: pa.Array) -> pa.Array:
+def _narrow(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+    column.validate(full=True)
+    if pa.types.is_dictionary(column.type):
+        return as_dictionary(column)
     if not pa.types.is_signed_integer(column.type):
         return column
     low, high = (extreme.as_py() or 0 for extreme in pc.min_max(column).values())

@@ -22,7 +22,8 @@ from analysis.arrays import as_numbers
 from analysis.errors import InputError
 from analysis.readers import memory
 from analysis.readers.delimited import Delimited
-from analysis.readers.grid import HEAD_ROWS, Grid, Layout, Record, quoted
+from analysis.readers.grid import HEAD_ROWS, Grid, Layout, Record, cell_text, quoted
+from analysis.readers.ids import is_coded_text
 from analysis.scores import Comparisons
 
 Source = str | os.PathLike[str] | pd.DataFrame | Comparisons | ArrayLike
@@ -117,21 +118,6 @@ class Frame(Grid):
         return [as_column(self._columns[at]) for at in wanted]
 
 
-def cell_text(cell: Any) -> str:
-    """A typed cell as a spreadsheet shows it.
-
-    >>> cell_text(12.0), cell_text(0.5), cell_text(None)
-    ('12', '0.5', '')
-    """
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, bytes):
-        return cell.decode(errors="backslashreplace")
-    if isinstance(cell, float):
-        return "" if cell != cell else str(cell).removesuffix(".0")
-    return "" if pd.isna(cell) is True else str(cell)
-
-
 def as_column(values: Any) -> pa.ChunkedArray:
     """Numbers, text and categories of text as they are; anything else as text."""
     dtype = values.dtype
@@ -141,7 +127,11 @@ def as_column(values: Any) -> pa.ChunkedArray:
         codes = pa.array(values.codes, mask=missing if missing.any() else None)
         words = pa.table({"words": values.categories})["words"].combine_chunks()
         return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, words, safe=False)])
-    if isinstance(inner, pd.StringDtype) or inner.kind in "iuf":
+    if isinstance(values, pd.arrays.NumpyExtensionArray) and inner.kind in "iuf":  # shares the numbers
+        with suppress(pa.ArrowException):
+            return pa.chunked_array([np.asarray(values)])
+    is_coded = isinstance(dtype, pd.ArrowDtype) and is_coded_text(dtype.pyarrow_dtype)
+    if is_coded or isinstance(inner, pd.StringDtype) or inner.kind in "iuf":
         with suppress(pa.ArrowException):
             return pa.chunked_array(pa.table({"values": pa.array(values, from_pandas=True)})["values"])
     if inner.kind == "b":

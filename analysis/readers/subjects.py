@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from analysis.readers.grid import Layout, quoted
-from analysis.readers.sources import Source, cell_text, open_grids
+from analysis.readers.grid import Layout, cell_text, quoted
+from analysis.readers.sources import Source, open_grids
 
 
 def read_groups(source: Source, column: str) -> "pd.Series[str]":

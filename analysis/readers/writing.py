@@ -16,6 +16,14 @@ from analysis.scores import ScoreTable
 
 SUFFIXES = (".csv", ".csv.gz", ".parquet")
 
+_PARQUET_SETTINGS = {
+    "compression": "zstd",
+    "write_page_checksum": True,
+    # Each row group lists its distinct ids. With few groups and room for long lists, each is read once.
+    "row_group_size": 1 << 24,
+    "dictionary_pagesize_limit": 1 << 30,
+}
+
 
 def check_destination(path: Path) -> None:
     """Refuse a path that `write_scores` cannot write, so that a command can do so before its work."""
@@ -61,7 +69,7 @@ def write_scores(table: ScoreTable, path: str | os.PathLike[str]) -> None:
             if suffix == "parquet":
                 from pyarrow import parquet
 
-                parquet.write_table(columns, file, compression="zstd", write_page_checksum=True)
+                parquet.write_table(columns, file, **_PARQUET_SETTINGS)
             elif suffix == "gz":
                 with gzip.GzipFile("", "wb", 4, file, mtime=0) as packed:
                     _write_csv(columns, packed)

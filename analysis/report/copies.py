@@ -8,8 +8,8 @@ import os
 from pathlib import Path
 
 import pandas as pd
-import pyarrow
 
+from analysis.readers import memory
 from analysis.scores import ScoreTable
 
 _SUFFIX = ".parquet"
@@ -32,5 +32,5 @@ def is_copy(name: str) -> bool:
 def read(name: str) -> ScoreTable:
     """The table in a copy."""
     frame = pd.read_parquet(name)
-    pyarrow.default_memory_pool().release_unused()  # or Arrow would keep a second copy's worth of memory
+    memory.release()  # or Arrow would keep a second copy's worth of memory
     return ScoreTable(frame, name.removesuffix(_SUFFIX))

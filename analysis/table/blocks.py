@@ -13,9 +13,12 @@ from numpy.typing import NDArray
 
 BLOCK = 1 << 16
 """How many rows to work on at a time."""
+LONG_BLOCK = 4 * BLOCK
+"""The same, where each block has a fixed cost, such as being handed to a thread."""
 
 _THREADS = 2
 _FEWEST_ROWS_FOR_THREADS = 100_000
+_CHEAP_ROWS = 10  # so many rows of a plain pass count as one row of heavier work
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -30,6 +33,30 @@ def blocks(rows: int, size: int = BLOCK) -> Iterator[slice]:
     return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
 
 
+def each_block(work: Callable[[slice], _Result], rows: int) -> list[_Result]:
+    """``work(block)`` for the blocks that cover so many rows, on two cores if there are enough of them.
+
+    >>> each_block(lambda block: block.stop - block.start, rows=300_000)
+    [262144, 37856]
+    """
+    return in_parallel(work, blocks(rows, LONG_BLOCK), rows // _CHEAP_ROWS)
+
+
+def sort_in_place(values: NDArray[Any]) -> None:
+    """Sort on two cores: first put the lower half before the upper half, and then sort each.
+
+    >>> values = np.array([2, np.nan, 1])
+    >>> sort_in_place(values)
+    >>> values.tolist()
+    [1.0, 2.0, nan]
+    """
+    if values.size < _CHEAP_ROWS * _FEWEST_ROWS_FOR_THREADS:
+        values.sort()
+    else:
+        values.partition(values.size // 2)
+        in_parallel(np.ndarray.sort, np.split(values, [values.size // 2]), values.size)
+
+
 def look_up(values: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
     """``values[codes]``, for codes that are known to be places in `values`.
 
@@ -37,8 +64,7 @@ def look_up(values: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
     [20, 20, 10]
     """
     result = np.empty(codes.size, values.dtype)
-    for block in blocks(codes.size):
-        values.take(codes[block], out=result[block], mode="wrap")
+    each_block(lambda block: values.take(codes[block], out=result[block], mode="wrap"), codes.size)
     return result
 
 
@@ -49,11 +75,10 @@ def occurring(span: int, *columns: NDArray[Any]) -> NDArray[np.bool_]:
     [True, False, False, True]
     """
     occurs = np.zeros(span, dtype=bool)
-    for block in blocks(max(column.size for column in columns)):
-        for column in columns:
-            occurs[column[block].astype(np.intp)] = True
-        if span <= BLOCK and occurs.all():
-            break
+    for column in columns:
+        for codes in (column[block] for block in blocks(column.size)):
+            if not occurs[codes.min() : int(codes.max()) + 1].all():  # the block may hold a new code
+                occurs[codes.astype(np.intp)] = True
     return occurs
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Ints, renumber
+from analysis.arrays import Ints, code_type, renumber
 from analysis.table.blocks import in_parallel, look_up, occurring
 
 
@@ -70,7 +70,7 @@ def number_within(
     label = dict(zip(columns, labels, strict=True))
 
     def number_side(side: str) -> tuple[Ints, Ints]:
-        return renumber(_keys(owners[side], label[side], len(names)))
+        return renumber(_keys(owners[side], label[side], len(names)), np.int8)
 
     numbered = dict(zip(columns, in_parallel(number_side, columns, labels[0].size), strict=True))
     keys, _ = renumber(np.concatenate([distinct for distinct, _ in numbered.values()]))
@@ -88,15 +88,15 @@ def _used_ids(parts: Sequence["pd.Categorical[Any]"]) -> "pd.Index[str]":
 
 def _recoded(codes: Ints, new_codes: Ints) -> Ints:
     """``new_codes[codes]`` in the smallest type. Codes that would not change are not copied."""
-    smallest = np.min_scalar_type(-int(new_codes.max(initial=0)) - 1)
+    smallest = code_type(new_codes.max(initial=0))
     if np.array_equal(new_codes, np.arange(new_codes.size)):
         return codes.astype(smallest, copy=False)
     return look_up(new_codes.astype(smallest), codes)
 
 
 def _keys(first: Ints, second: Ints, span: int) -> Ints:
-    """``first * span + second``, in 32 bits where that is enough."""
-    keys: Ints = first.astype(np.int32 if (int(first.max(initial=0)) + 1) * span < 2**31 else np.int64)
+    """``first * span + second``, in the narrowest type that holds it."""
+    keys: Ints = first.astype(code_type((int(first.max(initial=0)) + 1) * span))
     keys *= span
     keys += second
     return keys

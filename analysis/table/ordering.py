@@ -1,13 +1,14 @@
 """Rows in one canonical order, so that no sum or seeded draw depends on the order of a file."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.arrays import Columns, Flags, Floats, Ints
-from analysis.table.blocks import blocks, in_parallel, look_up
+from analysis.table.blocks import LONG_BLOCK, blocks, each_block, in_parallel, look_up, sort_in_place
 
 _KEY_BITS = 63
 _MOST_LEVEL_BITS = 50  # a float counts this far without rounding
@@ -36,12 +37,18 @@ def ordered_rows(columns: Columns, keep: Flags, by: Sequence[str]) -> Columns:
     {'subject': array([0, 1, 1]), 'score': array([0.5, 0.3, 0.9])}
     """
     if len(columns) == 1:  # no other column has to follow, so the rows' numbers are not needed
-        return {name: np.sort(values[keep]) for name, values in columns.items()}
+        kept = map_columns(lambda values: values[keep], columns)
+        sort_in_place(*kept.values())
+        return kept
     keys = [columns[name] for name in by]
-    if _rise_strictly([key[keep] for key in keys[:2]]):
+    if _rise_strictly(keys[:2], keep):
         return map_columns(lambda values: values[keep], columns)
-    rows = _sorted_rows(keep, keys)
-    return map_columns(lambda values: look_up(values, rows), columns)
+    rows, sorted_keys = _sorted_rows(keep, keys)
+
+    def in_order(values: NDArray[Any]) -> NDArray[Any]:
+        return sorted_keys[id(values)] if id(values) in sorted_keys else look_up(values, rows)
+
+    return map_columns(in_order, columns)
 
 
 def map_columns(
@@ -58,63 +65,100 @@ def map_columns(
     return {name: changed[id(values)] for name, values in columns.items()}
 
 
-def _rise_strictly(keys: Sequence[NDArray[Any]]) -> bool:
-    """Whether each row comes after the one before it."""
-    rises = np.zeros(max(keys[0].size - 1, 0), dtype=bool)
-    for key in reversed(keys):
-        rises &= key[1:] == key[:-1]
-        rises |= key[1:] > key[:-1]
-    return bool(rises.all())
+def _rise_strictly(keys: Sequence[NDArray[Any]], keep: Flags) -> bool:
+    """Whether each kept row comes after the one before it."""
+    parts = [key[:0] for key in keys]
+    for block in blocks(keep.size):
+        # A block's rows follow the last kept row of the blocks before.
+        parts = [np.append(part[-1:], key[block][keep[block]]) for part, key in zip(parts, keys, strict=True)]
+        rises = np.zeros(max(parts[0].size - 1, 0), dtype=bool)
+        for part in reversed(parts):
+            rises &= part[1:] == part[:-1]
+            rises |= part[1:] > part[:-1]
+        if not rises.all():
+            return False
+    return True
 
 
-def _sorted_rows(keep: Flags, keys: Sequence[NDArray[Any]]) -> Ints:
+def _sorted_rows(keep: Flags, keys: Sequence[NDArray[Any]]) -> tuple[Ints, dict[int, Ints]]:
     """The numbers of the kept rows, as `numpy.lexsort` would order them, but many times as fast.
 
     NumPy sorts plain integers far faster than it finds an order. So each row becomes one integer, with
     as much of its keys as fits in the high bits and its number in the low ones. Only rows whose high bits
-    agree are then compared in full.
+    agree are then compared in full. The keys that fitted whole come back too, sorted, under their `id`.
     """
-    row_bits = keep.size.bit_length()
-    packed = _packed(keep, keys, row_bits)
-    packed.sort()
-    rows = np.empty(packed.size, np.min_scalar_type(-keep.size))
-    start, low_bits = 0, (1 << row_bits) - 1
-    for block in blocks(packed.size):
-        # A block is stretched to the end of its last run of equal high bits.
-        stop = int(packed.searchsorted(packed[block.stop - 1] | low_bits, "right"))
-        high_bits, numbers = packed[start:stop] >> row_bits, packed[start:stop] & low_bits
+    packed, row_bits = np.flatnonzero(keep), keep.size.bit_length()
+    fields = _fields(keys, row_bits)
+
+    def pack(block: slice) -> None:
+        rows = packed[block].copy()
+        for field in fields:
+            packed[block] |= field.encode(rows)
+
+    each_block(pack, packed.size)
+    sort_in_place(packed)
+    sorted_keys = {id(field.key): field.decode(packed) for field in fields if field.is_whole}
+    _reduce_to_rows(packed, keys, row_bits)
+    return packed, sorted_keys
+
+
+@dataclass
+class _Field:
+    """The place of one key in a packed row: so many `bits`, with `shift` more bits below them."""
+
+    key: NDArray[Any]
+    bits: int
+    shift: int
+    dropped_bits: int = 0
+    """The low bits of a code for which there was no room."""
+    limits: tuple[float, float] | None = None
+    """The range of a float, which is packed as a level in that range."""
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.limits and not self.dropped_bits
+
+    def encode(self, rows: Ints) -> Ints:
+        values = self.key.take(rows)
+        digits = _levels(values, *self.limits, self.bits) if self.limits else values >> self.dropped_bits
+        return digits.astype(np.int64, copy=False) << self.shift
+
+    def decode(self, packed: Ints) -> Ints:
+        codes, mask = np.empty(packed.size, self.key.dtype), (1 << self.bits) - 1
+        each_block(lambda block: np.copyto(codes[block], packed[block] >> self.shift & mask), packed.size)
+        return codes
+
+
+def _fields(keys: Sequence[NDArray[Any]], row_bits: int) -> list[_Field]:
+    """Share out the bits above a row's number among the keys, from the top, until they run out."""
+    fields, room = [], _KEY_BITS - row_bits
+    for key in keys:
+        is_float = key.dtype.kind == "f"
+        needed = _MOST_LEVEL_BITS if is_float else int(key.max()).bit_length()
+        bits = min(needed, room)
+        room -= bits
+        limits = _finite_range(key) if is_float else None
+        fields.append(_Field(key, bits, shift=row_bits + room, dropped_bits=needed - bits, limits=limits))
+        if is_float or not room:
+            break
+    return fields
+
+
+def _reduce_to_rows(packed: Ints, keys: Sequence[NDArray[Any]], row_bits: int) -> None:
+    """Clear the high bits of sorted packed rows. Rows in which those agree are ordered by their full keys."""
+    low_bits = (1 << row_bits) - 1
+
+    def reduce(rows: Ints) -> None:
+        high_bits = rows >> row_bits
+        rows &= low_bits
         repeats = high_bits[1:] == high_bits[:-1]
         if repeats.any():
             tied = np.append(repeats, False) | np.append(False, repeats)
-            among = numbers[tied]
-            numbers[tied] = among[np.lexsort([key[among] for key in reversed(keys)])]
-        rows[start:stop], start = numbers, stop
-    return rows
+            among = rows[tied]
+            rows[tied] = among[np.lexsort([key[among] for key in reversed(keys)])]
 
-
-def _packed(keep: Flags, keys: Sequence[NDArray[Any]], row_bits: int) -> Ints:
-    """For each kept row, the leading bits of its keys and then, in `row_bits`, its number."""
-    fields, spare_bits = [], _KEY_BITS - row_bits
-    for key in keys:
-        is_float = key.dtype.kind == "f"
-        bits = min(spare_bits, _MOST_LEVEL_BITS) if is_float else int(key.max()).bit_length()
-        spare_bits -= bits
-        fields.append((key, bits, spare_bits, _finite_range(key) if is_float else None))
-        if is_float or spare_bits <= 0:
-            break
-    packed, filled = np.empty(np.count_nonzero(keep), np.int64), 0
-    for block in blocks(keep.size):
-        numbers = np.arange(block.start, block.stop)
-        for key, bits, bits_below, limits in fields:
-            digits = _levels(key[block], *limits, bits) if limits else key[block].astype(np.int64)
-            if bits_below < 0:  # only the leading bits of this key fit
-                digits >>= -bits_below
-            digits <<= row_bits + max(bits_below, 0)
-            numbers |= digits
-        kept = numbers[keep[block]]
-        packed[filled : filled + kept.size] = kept
-        filled += kept.size
-    return packed
+    between_runs = packed.searchsorted(packed[::LONG_BLOCK] & ~low_bits)
+    in_parallel(reduce, np.split(packed, between_runs), packed.size)
 
 
 def _finite_range(values: Floats) -> tuple[float, float]:
@@ -128,6 +172,7 @@ def _levels(values: Floats, low: float, high: float, bits: int) -> Ints:
     """Whole numbers of so many bits that never fall as the values rise. NaN is at the top."""
     top = 2.0**bits - 1
     with np.errstate(over="ignore", invalid="ignore"):
-        scale = np.clip(top / (high - low or 1), 1e-300, 1e300)
-        levels: Floats = np.maximum(np.fmin((values - low) * scale, top), 0)
-    return levels.astype(np.int64)
+        levels = values - low
+        levels *= np.clip(top / (high - low or 1), 1e-300, 1e300)
+    levels[np.isnan(levels)] = top
+    return levels.clip(0, top, out=levels).astype(np.int64)

@@ -32,10 +32,12 @@ def peak_bytes(work):
         tracemalloc.stop()
 
 
-def test_a_file_read_in_batches_gives_the_answers_of_a_plain_calculation(tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet, "_ROWS_AT_ONCE", 30_000)
+@pytest.mark.parametrize("id_type", [int, str, float])
+def test_a_file_of_many_row_groups_gives_the_answers_of_a_plain_calculation(tmp_path, id_type):
     matrix, rows = all_pairs(400)
-    rows.sort_values("reference_subject").to_parquet(tmp_path / "scores.parquet")  # the ids outgrow 8 bits
+    rows = rows.sort_values("reference_subject")  # so that each row group has other ids
+    rows = rows.astype({"reference_subject": id_type, "probe_subject": id_type})
+    rows.to_parquet(tmp_path / "scores.parquet", row_group_size=30_000)
     highest_refused = np.sort(matrix[~np.eye(400, dtype=bool)])[-1 - 400 * 399 // 1000]
     from_file = evaluate(read_scores(tmp_path / "scores.parquet")).to_frame()
     assert from_file.query("rate == 'FNMR'").errors.item() == np.sum(matrix.diagonal() <= highest_refused)
@@ -43,13 +45,13 @@ def test_a_file_read_in_batches_gives_the_answers_of_a_plain_calculation(tmp_pat
     pd.testing.assert_frame_equal(from_file, from_matrix)
 
 
-def test_each_further_row_takes_under_50_bytes():
+def test_each_further_row_takes_under_45_bytes():
     def peak(people):
         rows = all_pairs(people)[1]
         return peak_bytes(lambda: str(evaluate(read_scores(rows), replicates=100)))
 
     peak(30)  # the imports
-    assert (peak(2000) - peak(1000)) / (2000**2 - 1000**2) < 50
+    assert (peak(2000) - peak(1000)) / (2000**2 - 1000**2) < 45
 
 
 def test_codes_are_stored_narrow_and_handed_out_wide():

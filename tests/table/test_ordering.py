@@ -39,3 +39,20 @@ def test_columns_that_share_an_array_still_do():
     people = np.array([1, 0])
     flipped = map_columns(np.flip, {"subject": people, "finger": people})
     assert flipped["subject"] is flipped["finger"] and flipped["subject"].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("people", [40, 3000])
+def test_a_table_long_enough_for_two_threads_is_in_the_order_of_lexsort(people):
+    rng, rows = np.random.default_rng(people), 1_100_000
+    one, other = rng.integers(people, size=(2, rows), dtype=np.int16)
+    table, keep = {"one": one, "other": other, "score": rng.normal(size=rows).round(3)}, one != other
+    order = np.lexsort([values[keep] for values in reversed(table.values())])
+    expected = {name: values[keep][order] for name, values in table.items()}
+    np.testing.assert_equal(ordered_rows(table, keep, list(table)), expected)
+
+
+def test_rows_that_fall_only_between_two_blocks_are_sorted():
+    subject = np.roll(np.arange(3 * BLOCK), BLOCK)
+    keep = np.arange(3 * BLOCK) // BLOCK != 1  # the fall lies across a block without any kept row
+    ordered = ordered_rows({"subject": subject, "score": subject / 2}, keep, ["subject", "score"])
+    np.testing.assert_equal(ordered["subject"], np.sort(subject[keep]))
