@@ -57,14 +57,21 @@ def sort_in_place(values: NDArray[Any]) -> None:
         in_parallel(np.ndarray.sort, np.split(values, [values.size // 2]), values.size)
 
 
-def look_up(values: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
+def look_up(values: NDArray[Any], codes: NDArray[Any], overwrite: bool = False) -> NDArray[Any]:
     """``values[codes]``, for codes that are known to be places in `values`.
+
+    With `overwrite`, the result may take the memory of the codes.
 
     >>> look_up(np.array([10, 20]), np.array([1, 1, 0])).tolist()
     [20, 20, 10]
     """
-    result = np.empty(codes.size, values.dtype)
-    each_block(lambda block: values.take(codes[block], out=result[block], mode="wrap"), codes.size)
+    fits = overwrite and values.itemsize == codes.itemsize
+    result = codes.view(values.dtype) if fits else np.empty(codes.size, values.dtype)
+
+    def fill(block: slice) -> None:
+        values.take(codes[block].astype(np.intp), out=result[block], mode="wrap")
+
+    each_block(fill, codes.size)
     return result
 
 

@@ -43,12 +43,12 @@ def ordered_rows(columns: Columns, keep: Flags, by: Sequence[str]) -> Columns:
     keys = [columns[name] for name in by]
     if _rise_strictly(keys[:2], keep):
         return map_columns(lambda values: values[keep], columns)
-    rows, sorted_keys = _sorted_rows(keep, keys)
-
-    def in_order(values: NDArray[Any]) -> NDArray[Any]:
-        return sorted_keys[id(values)] if id(values) in sorted_keys else look_up(values, rows)
-
-    return map_columns(in_order, columns)
+    rows, ordered = _sorted_rows(keep, keys)
+    waiting = {id(values): values for values in columns.values() if id(values) not in ordered}
+    widest_last = sorted(waiting.values(), key=lambda values: values.itemsize)
+    for values in widest_last:
+        ordered[id(values)] = look_up(values, rows, overwrite=values is widest_last[-1])
+    return {name: ordered[id(values)] for name, values in columns.items()}
 
 
 def map_columns(
@@ -80,7 +80,7 @@ def _rise_strictly(keys: Sequence[NDArray[Any]], keep: Flags) -> bool:
     return True
 
 
-def _sorted_rows(keep: Flags, keys: Sequence[NDArray[Any]]) -> tuple[Ints, dict[int, Ints]]:
+def _sorted_rows(keep: Flags, keys: Sequence[NDArray[Any]]) -> tuple[Ints, dict[int, NDArray[Any]]]:
     """The numbers of the kept rows, as `numpy.lexsort` would order them, but many times as fast.
 
     NumPy sorts plain integers far faster than it finds an order. So each row becomes one integer, with
