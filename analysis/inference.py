@@ -10,6 +10,7 @@ from scipy import sparse, special
 
 from analysis.arrays import Floats, Ints, as_groups, as_numbers, check_same_rows, pair_key, renumber, runs
 from analysis.errors import Unsupported
+from analysis.table.ordering import ordered_rows
 
 MOST_LEVELS = 2000
 """The smaller factor of an ANOVA is solved as a dense system, which limits its number of levels."""
@@ -81,12 +82,12 @@ def kruskal_wallis(scores: ArrayLike, group: ArrayLike, groups: str = "groups") 
     if sizes.size < 2:
         raise Unsupported(f"the Kruskal-Wallis test of {groups} needs at least two of them")
     values = np.fmax(as_numbers(scores), -np.inf)
-    order = np.argsort(values)
-    starts, ties = runs(values[order])
+    ranked = ordered_rows({"score": values, "group": codes}, np.ones(values.size, dtype=bool), by=["score"])
+    starts, ties = runs(ranked["score"])
     if ties.size == 1:
         raise Unsupported("all genuine scores are equal, so they cannot be ranked")
     centred_ranks = starts + (ties - values.size) / 2
-    rank_sums = np.bincount(codes[order], np.repeat(centred_ranks, ties))
+    rank_sums = np.bincount(ranked["group"], np.repeat(centred_ranks, ties))
     statistic = (values.size - 1) * np.sum(rank_sums**2 / sizes) / np.sum(ties * centred_ranks**2)
     df = sizes.size - 1
     return Effect(float(statistic), df, float(special.chdtrc(df, statistic)))

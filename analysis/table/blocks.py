@@ -18,7 +18,7 @@ LONG_BLOCK = 4 * BLOCK
 
 _THREADS = 2
 _FEWEST_ROWS_FOR_THREADS = 100_000
-_CHEAP_ROWS = 10  # so many rows of a plain pass count as one row of heavier work
+_FEWEST_PLAIN_ROWS_FOR_THREADS = 1_000_000  # for work as light as a look-up
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -33,13 +33,23 @@ def blocks(rows: int, size: int = BLOCK) -> Iterator[slice]:
     return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
 
 
-def each_block(work: Callable[[slice], _Result], rows: int) -> list[_Result]:
+def block_size(rows: int) -> int:
+    """The size of a block in a pass over so many rows: long if the blocks are handed to threads.
+
+    >>> block_size(1000) == BLOCK, block_size(10**8) == LONG_BLOCK
+    (True, True)
+    """
+    return BLOCK if rows < _FEWEST_PLAIN_ROWS_FOR_THREADS else LONG_BLOCK
+
+
+def each_block(work: Callable[[slice], object], rows: int) -> None:
     """``work(block)`` for the blocks that cover so many rows, on two cores if there are enough of them.
 
-    >>> each_block(lambda block: block.stop - block.start, rows=300_000)
-    [262144, 37856]
+    >>> each_block(print, rows=5)
+    slice(0, 5, None)
     """
-    return in_parallel(work, blocks(rows, LONG_BLOCK), rows // _CHEAP_ROWS)
+    size = block_size(rows)
+    in_parallel(work, blocks(rows, size), rows if size == LONG_BLOCK else 0)
 
 
 def sort_in_place(values: NDArray[Any]) -> None:
@@ -50,7 +60,7 @@ def sort_in_place(values: NDArray[Any]) -> None:
     >>> values.tolist()
     [1.0, 2.0, nan]
     """
-    if values.size < _CHEAP_ROWS * _FEWEST_ROWS_FOR_THREADS:
+    if values.size < _FEWEST_PLAIN_ROWS_FOR_THREADS:
         values.sort()
     else:
         values.partition(values.size // 2)
@@ -86,6 +96,8 @@ def occurring(span: int, *columns: NDArray[Any]) -> NDArray[np.bool_]:
         for codes in (column[block] for block in blocks(column.size)):
             if not occurs[codes.min() : int(codes.max()) + 1].all():  # the block may hold a new code
                 occurs[codes.astype(np.intp)] = True
+        if occurs.all():
+            break
     return occurs
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.arrays import Columns, Flags, Floats, Ints
-from analysis.table.blocks import LONG_BLOCK, blocks, each_block, in_parallel, look_up, sort_in_place
+from analysis.table.blocks import block_size, blocks, each_block, in_parallel, look_up, sort_in_place
 
 _KEY_BITS = 63
 _MOST_LEVEL_BITS = 50  # a float counts this far without rounding
@@ -157,7 +157,7 @@ def _reduce_to_rows(packed: Ints, keys: Sequence[NDArray[Any]], row_bits: int) -
             among = rows[tied]
             rows[tied] = among[np.lexsort([key[among] for key in reversed(keys)])]
 
-    between_runs = packed.searchsorted(packed[::LONG_BLOCK] & ~low_bits)
+    between_runs = packed.searchsorted(packed[:: block_size(packed.size)] & ~low_bits)
     in_parallel(reduce, np.split(packed, between_runs), packed.size)
 
 
