@@ -75,9 +75,10 @@ def bob_development(development, test):
 
 
 def our_curves(development, test):
-    chosen_on, tried_on = det_curve(*development), det_curve(*test)
+    curve, (genuine, impostor) = det_curve(*development), test
     return [
-        tried_on.at_threshold(point.threshold) for point in (chosen_on.at_fmr(TARGET), chosen_on.eer_point)
+        (point.threshold, 1 - point.rejects(impostor).mean(), point.rejects(genuine).mean())
+        for point in (curve.at_fmr(TARGET), curve.eer_point)
     ]
 
 
@@ -94,6 +95,7 @@ def development_sets():
         print(f"{name}: threshold, FMR and FNMR for the target and for the EER")
         print("  ours", np.round(our_development(*sets), 7).tolist())
         print("  bob ", np.round(bob_development(*sets), 7).tolist())
+    assert np.allclose(our_curves(*large), our_development(*large))
     peer = partial(bob_development, *large)
     show("Development set, arrays through det_curve", partial(our_curves, *large), peer, "bob, once compiled")
     show(

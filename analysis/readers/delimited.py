@@ -92,7 +92,8 @@ class Delimited(Grid):
         return super().columns(layout, wanted)
 
     def _parse(self, offset: int, width: int, types: dict[str, pa.DataType]) -> pa.Table:
-        block = min(max(width * 10_000, 1 << 20), 1 << 26)  # a wide matrix needs room for many rows
+        # A wide matrix needs room for many rows, and a long file is parsed fastest in a few dozen blocks.
+        block = min(max(width * 10_000, len(self.data) // 24, 1 << 20), 1 << 26)
         return pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(self.data)[offset:]),
             pyarrow.csv.ReadOptions(column_names=[str(at) for at in range(width)], block_size=block),

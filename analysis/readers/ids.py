@@ -95,7 +95,9 @@ def _categoricals(columns: Sequence[Ints], words: pa.Array, starts: list[int]) -
     """Columns whose codes count `words` from their own start, with the distinct words in order."""
     merged = words.dictionary_encode()
     order = pc.sort_indices(merged.dictionary).to_numpy()
-    rank = np.argsort(order).astype(code_type(order.size + 1))[merged.indices.to_numpy()]
+    rank_of_distinct = np.empty(order.size, code_type(order.size + 1))
+    rank_of_distinct[order] = np.arange(order.size)
+    rank = rank_of_distinct[merged.indices.to_numpy()]
     dtype: Any = pd.CategoricalDtype(pd.Index(merged.dictionary.take(order).to_pandas(), dtype=str))
     recoded = [look_up(rank[start:], codes) for start, codes in zip(starts, columns, strict=True)]
     return [pd.Categorical.from_codes(codes, dtype=dtype, validate=False) for codes in recoded]

@@ -60,6 +60,8 @@ def sort_in_place(values: NDArray[Any]) -> None:
     >>> values.tolist()
     [1.0, 2.0, nan]
     """
+    if all((part[1:] >= part[:-1]).all() for part in (values[:100], values)):
+        return  # NumPy's sort is no quicker on values that are sorted already
     if values.size < _FEWEST_PLAIN_ROWS_FOR_THREADS:
         values.sort()
     else:

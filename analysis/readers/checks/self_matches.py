@@ -66,8 +66,7 @@ def _best_of_all_against_all(sensor: Sensor) -> Ints:
     rows = np.flatnonzero(sensor.genuine)
     finger = sensor.draft["reference_subject"].codes[rows]
     if sensor.draft.pair("finger"):
-        finger = pair_key(finger, sensor.draft["reference_finger"].codes[rows])
-    finger = renumber(finger)[1]
+        _, finger = renumber(pair_key(finger, sensor.draft["reference_finger"].codes[rows]))
     sizes = np.bincount(finger)
     for samples in np.sqrt(sizes), (np.sqrt(8 * sizes + 1) - 1) / 2:
         if not (samples % 1).any() and 30 <= samples.sum() <= _MOST * rows.size:
