@@ -354,7 +354,8 @@ class Uncertainty:
         value, low, high : array of float
         """
         fmrs = list(targets)
-        intervals = {target: astuple(self.fnmr_at_fmr(target)) for target in sorted(fmrs)}
+        highest_first = sorted(fmrs, reverse=True)  # so that the impostor scores are ranked only once
+        intervals = {target: astuple(self.fnmr_at_fmr(target)) for target in highest_first}
         value, low, high = np.reshape([intervals[target] for target in fmrs], (-1, 3)).T
         return value, low, high
 

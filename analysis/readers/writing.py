@@ -4,7 +4,7 @@ import gzip
 import os
 import re
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -16,13 +16,15 @@ from analysis.scores import ScoreTable
 
 SUFFIXES = (".csv", ".csv.gz", ".parquet")
 
-_PARQUET_SETTINGS = {
-    "compression": "zstd",
-    "write_page_checksum": True,
-    # Each row group lists its distinct ids. With few groups and room for long lists, each is read once.
+PARQUET_LAYOUT: dict[str, Any] = {
     "row_group_size": 1 << 24,
     "dictionary_pagesize_limit": 1 << 30,
+    "write_statistics": False,
 }
+"""Each row group lists its distinct ids. With few groups and room for long lists, an id is read seldom.
+
+Statistics of each page would take longer to work out than the page takes to write.
+"""
 
 
 def check_destination(path: Path) -> None:
@@ -69,7 +71,9 @@ def write_scores(table: ScoreTable, path: str | os.PathLike[str]) -> None:
             if suffix == "parquet":
                 from pyarrow import parquet
 
-                parquet.write_table(columns, file, **_PARQUET_SETTINGS)
+                parquet.write_table(
+                    columns, file, compression="zstd", write_page_checksum=True, **PARQUET_LAYOUT
+                )
             elif suffix == "gz":
                 with gzip.GzipFile("", "wb", 4, file, mtime=0) as packed:
                     _write_csv(columns, packed)

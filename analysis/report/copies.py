@@ -10,17 +10,16 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.readers import memory
+from analysis.readers.writing import PARQUET_LAYOUT
 from analysis.scores import ScoreTable
 
 _SUFFIX = ".parquet"
-_WHOLE_DICTIONARY = 2**30  # beyond this many bytes of ids, Parquet would forget the order of the categories
 
 
 def write(table: ScoreTable, folder: Path, name: str) -> str:
     """Write a copy of the table into `folder`, and return what a notebook's parameter should call it."""
-    table.frame.to_parquet(
-        folder / f"{name}{_SUFFIX}", index=False, dictionary_pagesize_limit=_WHOLE_DICTIONARY
-    )
+    # Without the layout's room for a long list of ids, Parquet would forget the order of the categories.
+    table.frame.to_parquet(folder / f"{name}{_SUFFIX}", index=False, **PARQUET_LAYOUT)
     return f"{name}{_SUFFIX}"
 
 

@@ -7,14 +7,17 @@ That order decides every integer code and so every seeded draw, which is why no 
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.arrays import Ints
 from analysis.readers.options import MARKS
 from analysis.scores import MEASURE_COLUMNS, SIDES, ScoreTable
+from analysis.table.numbering import number_ids
 
 _LETTERS = {"finger": "F", "session": "V", "sample": "S"}
 _PART_COLUMNS = {f"{side}_{part}" for side in SIDES for part in _LETTERS}
@@ -32,11 +35,11 @@ _OPERATORS = {"and", "or", "in", "not", "abs"}
 def of_people(tables: Sequence[ScoreTable]) -> "pd.Series[str]":
     """Each subject's label, indexed by the ids in order. A person in several tables has one label."""
     frames = [table.frame for table in tables if "reference_subject" in table.frame]
-    ids = _ids(frame[f"{side}_subject"] for frame in frames for side in SIDES)
+    ids = number_ids([frame[f"{side}_subject"] for frame in frames for side in SIDES])[1] if frames else ()
     # The same scores always get the same labels, but the shuffle cannot be redone without the scores.
     secret = hashlib.sha256(np.ascontiguousarray(tables[0].frame["score"], dtype=np.float64).data).digest()
     numbers = np.random.default_rng(list(secret)).permutation(len(ids)) + 1
-    return "P" + _padded(pd.Series(numbers, index=ids))
+    return "P" + _padded(pd.Series(numbers, index=pd.Index(ids, dtype="str")))
 
 
 def relabelled(table: ScoreTable, people: "pd.Series[str]") -> ScoreTable:
@@ -49,52 +52,46 @@ def relabelled(table: ScoreTable, people: "pd.Series[str]") -> ScoreTable:
         subjects = {side: _labelled(table.frame[f"{side}_subject"], people) for side in SIDES}
         frame = frame.assign(**{f"{side}_subject": subjects[side] for side in SIDES})
         for part, letter in _LETTERS.items():
-            owners = {f"{side}_{part}": subjects[side] for side in SIDES if f"{side}_{part}" in table.frame}
-            if owners:
-                labels = _of_parts(table.frame, owners, letter)
-                frame = frame.assign(**{name: _labelled(table.frame[name], labels) for name in owners})
+            if sides := [side for side in SIDES if f"{side}_{part}" in table.frame]:
+                names, owners = [f"{side}_{part}" for side in sides], [subjects[side] for side in sides]
+                columns = _relabelled_parts([table.frame[name] for name in names], owners, letter)
+                frame = frame.assign(**dict(zip(names, columns, strict=True)))
     frame = frame[table.frame.columns.intersection(frame.columns)]
     selection = _CLAUSE.sub(_without_ids, table.selection)
     reading = table.reading.replace(table.selection, selection)
     return replace(table, frame=frame, selection=selection, reading=reading)
 
 
-def _of_parts(frame: pd.DataFrame, owners: dict[str, "pd.Categorical[str]"], letter: str) -> "pd.Series[str]":
-    """The labels of fingers, sessions or samples. `owners` has the people of each column that holds them."""
-    ids = _ids(frame[name] for name in owners)
-    owner = _sole_owners(frame, owners, ids)
+def _relabelled_parts(
+    columns: list["pd.Series[str]"], owners: list["pd.Categorical[str]"], letter: str
+) -> list["pd.Categorical[str]"]:
+    """Columns of fingers, sessions or samples, under labels. `owners` has the people of each column."""
+    codes, ids = number_ids(columns)
+    owner = _sole_owners(codes, owners, len(ids))
     is_personal = owner.notna() & (owner.notna().mean() > 0.5)
-    if not is_personal.any() and all(map(_PLAIN.fullmatch, ids)):
-        return ids.to_series()
-    # Numbered over everybody, ids such as "alice_1" would give away the order of their owners' ids.
-    within_owner = owner + f"-{letter}" + _padded(owner.groupby(owner, dropna=False).cumcount() + 1)
-    overall = letter + _padded((~is_personal).astype(int).cumsum())
-    return within_owner.where(is_personal, overall)
+    labels = pd.Series(ids, dtype="str")
+    if is_personal.any() or not all(map(_PLAIN.fullmatch, ids)):
+        # Numbered over everybody, ids such as "alice_1" would give away the order of their owners' ids.
+        within_owner = owner + f"-{letter}" + _padded(owner.groupby(owner, dropna=False).cumcount() + 1)
+        overall = letter + _padded((~is_personal).astype(int).cumsum())
+        labels = within_owner.where(is_personal, overall)
+    in_order: Any = pd.CategoricalDtype(pd.Index(labels), ordered=True)
+    return [pd.Categorical.from_codes(column, dtype=in_order) for column in codes]
 
 
-def _sole_owners(
-    frame: pd.DataFrame, owners: dict[str, "pd.Categorical[str]"], ids: "pd.Index[str]"
-) -> "pd.Series[str]":
-    """For each id, the label of the one person who has it; missing if several do."""
-    codes = {name: pd.Categorical(frame[name]).set_categories(ids).codes for name in owners}
-    owner = np.full(len(ids), -1, dtype=np.int32)
-    for name, people in owners.items():
-        owner[codes[name]] = people.codes
-    for name, people in owners.items():
-        owner[codes[name][owner[codes[name]] != people.codes]] = -1
-    labels = next(iter(owners.values())).categories
-    return pd.Series(pd.Categorical.from_codes(owner, labels), index=ids).astype("str")
-
-
-def _ids(columns: Iterable["pd.Series[str]"]) -> "pd.Index[str]":
-    """The ids that occur in the columns, in the order in which a `Database` numbers them."""
-    ids = {str(name) for column in columns for name in column.unique()}
-    return pd.Index(sorted(ids, key=lambda name: (len(name), name)), dtype="str")
+def _sole_owners(codes: list[Ints], owners: list["pd.Categorical[str]"], count: int) -> "pd.Series[str]":
+    """For each of `count` codes, the label of the one person who has it; missing if several do."""
+    owner = np.full(count, -1, dtype=np.int32)
+    for column, people in zip(codes, owners, strict=True):
+        owner[column] = people.codes
+    for column, people in zip(codes, owners, strict=True):
+        owner[column[owner[column] != people.codes]] = -1
+    return pd.Series(pd.Categorical.from_codes(owner, owners[0].categories)).astype("str")
 
 
 def _labelled(column: "pd.Series[str]", labels: "pd.Series[str]") -> "pd.Categorical[str]":
-    in_order = pd.Categorical(column).set_categories(labels.index, ordered=True)
-    return in_order.rename_categories(labels.to_dict())
+    codes = pd.Categorical(column).set_categories(labels.index).codes
+    return pd.Categorical.from_codes(codes, pd.Index(labels), ordered=True)
 
 
 def _padded(numbers: "pd.Series[int]") -> "pd.Series[str]":
