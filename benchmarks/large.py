@@ -27,6 +27,8 @@ BARE = "import sys, numpy, pyarrow.parquet as p; numpy.sort(p.read_table(sys.arg
 FILES = (
     "text float64",
     "text float64 samples shuffled",
+    "integer float64",
+    "integer float64 shuffled",
     "integer float32 samples",
     "integer float32 shuffled",
 )
@@ -82,8 +84,8 @@ def check(precision, out):
 def evaluate(path):
     for kind in FILES:
         subprocess.run([*THIS, "write", path, "5000", kind], check=True)
-        bare = timed(f"{kind}: bare read and sort", sys.executable, "-c", BARE, path, repeat=3)
-        ours = timed("  evaluate", *COMPENDIUM, "evaluate", path, repeat=3)
+        bare = timed(f"{kind}: bare read and sort", sys.executable, "-c", BARE, path, repeat=5)
+        ours = timed("  evaluate", *COMPENDIUM, "evaluate", path, repeat=5)
         print(f"  {ours / bare:.1f} times")
 
 
