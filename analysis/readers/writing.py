@@ -4,7 +4,7 @@ import gzip
 import os
 import re
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -15,16 +15,6 @@ from analysis.errors import InputError
 from analysis.scores import ScoreTable
 
 SUFFIXES = (".csv", ".csv.gz", ".parquet")
-
-PARQUET_LAYOUT: dict[str, Any] = {
-    "row_group_size": 1 << 24,
-    "dictionary_pagesize_limit": 1 << 30,
-    "write_statistics": False,
-}
-"""Each row group lists its distinct ids. With few groups and room for long lists, an id is read seldom.
-
-Statistics of each page would take longer to work out than the page takes to write.
-"""
 
 
 def check_destination(path: Path) -> None:
@@ -69,11 +59,7 @@ def write_scores(table: ScoreTable, path: str | os.PathLike[str]) -> None:
             if path.exists():  # scores are personal data: a private file stays private
                 partial.chmod(path.stat().st_mode)
             if suffix == "parquet":
-                from pyarrow import parquet
-
-                parquet.write_table(
-                    columns, file, compression="zstd", write_page_checksum=True, **PARQUET_LAYOUT
-                )
+                write_parquet(columns, file, compression="zstd")
             elif suffix == "gz":
                 with gzip.GzipFile("", "wb", 4, file, mtime=0) as packed:
                     _write_csv(columns, packed)
@@ -84,6 +70,22 @@ def write_scores(table: ScoreTable, path: str | os.PathLike[str]) -> None:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_parquet(columns: pa.Table, file: IO[bytes] | Path, compression: str = "snappy") -> None:
+    """Write Parquet that is quick to read even with a million ids, and that keeps the categories' order."""
+    from pyarrow import parquet
+
+    parquet.write_table(
+        columns,
+        file,
+        compression=compression,
+        write_page_checksum=True,
+        write_statistics=False,  # they would take longer than all the rest
+        # Each row group lists all the ids, so there are few groups, with room for a long list.
+        row_group_size=1 << 24,
+        dictionary_pagesize_limit=2**20 + max((ids.nbytes for ids in _dictionaries(columns)), default=0),
+    )
 
 
 def _columns(table: ScoreTable, guarded: bool) -> pa.Table:
@@ -102,6 +104,11 @@ def _columns(table: ScoreTable, guarded: bool) -> pa.Table:
     return pa.table(columns)
 
 
+def _dictionaries(columns: pa.Table) -> list[pa.Array]:
+    """The distinct ids of each column that holds ids."""
+    return [column.chunk(0).dictionary for column in columns.columns if pa.types.is_dictionary(column.type)]
+
+
 def _guard(word: str) -> str:
     """A number such as -1 is no formula, and stays a number in a spreadsheet."""
     return word if re.fullmatch(r"-[\d.]+", word) else text.spreadsheet(word)
@@ -109,10 +116,7 @@ def _guard(word: str) -> str:
 
 def _write_csv(columns: pa.Table, file: IO[bytes] | gzip.GzipFile) -> None:
     """Arrow quotes all text or none, so quote only where some field needs it."""
-    dictionaries = [
-        column.chunk(0).dictionary for column in columns.columns if pa.types.is_dictionary(column.type)
-    ]
-    words = [word for dictionary in dictionaries for word in dictionary.to_pylist()]
+    words = [word for dictionary in _dictionaries(columns) for word in dictionary.to_pylist()]
     everything = "".join(words + columns.column_names)
     quoting = "needed" if any(mark in everything for mark in '",;\t\r\n') else "none"
     pd.DataFrame(columns=columns.column_names).to_csv(file, index=False, lineterminator="\n")

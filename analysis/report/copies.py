@@ -8,9 +8,10 @@ import os
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from analysis.readers import memory
-from analysis.readers.writing import PARQUET_LAYOUT
+from analysis.readers.writing import write_parquet
 from analysis.scores import ScoreTable
 
 _SUFFIX = ".parquet"
@@ -18,8 +19,7 @@ _SUFFIX = ".parquet"
 
 def write(table: ScoreTable, folder: Path, name: str) -> str:
     """Write a copy of the table into `folder`, and return what a notebook's parameter should call it."""
-    # Without the layout's room for a long list of ids, Parquet would forget the order of the categories.
-    table.frame.to_parquet(folder / f"{name}{_SUFFIX}", index=False, **PARQUET_LAYOUT)
+    write_parquet(pa.Table.from_pandas(table.frame, preserve_index=False), folder / f"{name}{_SUFFIX}")
     return f"{name}{_SUFFIX}"
 
 
