@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from analysis.errors import InputError
 from analysis.table.blocks import BLOCK, blocks, look_up, occurring
+from analysis.table.ordering import ordered_rows
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
@@ -25,9 +26,13 @@ def renumber(keys: Ints, narrowest: DTypeLike = np.int32) -> tuple[Ints, Ints]:
     [1, 0, 1]
     """
     span = int(keys.max(initial=0)) + 1
-    if span > 8 * keys.size + 1024:
-        numbers, distinct = pd.factorize(keys, sort=True)
-        return distinct, numbers.astype(np.promote_types(narrowest, code_type(distinct.size)))
+    if span > 8 * keys.size + 1024:  # a table of all possible keys would be too large, so sort them
+        table = {"key": keys, "row": np.arange(keys.size)}
+        ordered = ordered_rows(table, np.ones(keys.size, dtype=bool), by=["key"])
+        starts, lengths = runs(ordered["key"])
+        numbers = np.empty(keys.size, np.promote_types(narrowest, code_type(starts.size)))
+        numbers[ordered["row"]] = np.arange(starts.size, dtype=numbers.dtype).repeat(lengths)
+        return ordered["key"][starts], numbers
     distinct = np.flatnonzero(occurring(span, keys))
     number_of_key = np.empty(span, np.promote_types(narrowest, code_type(distinct.size)))
     number_of_key[distinct] = np.arange(distinct.size)

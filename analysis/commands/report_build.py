@@ -84,8 +84,8 @@ def _build(
     store.prepare(out)
     if handed.summary:
         handed.summary.write(record, built)
-    workers = arguments.jobs or runner.default_workers(available_cores(), handed.rows, memory.available())
-    build.build(jobs, record, work, built, workers, modules)
+    workers = runner.default_workers(available_cores(), handed.kernel_memory, memory.available())
+    build.build(jobs, record, work, built, arguments.jobs or workers, modules)
     return store.publish(built, out, manifest.report_name(record))
 
 

@@ -36,7 +36,8 @@ class HandOver:
     """The name of the scores' copy."""
     judging: dict[str, Any] = field(default_factory=dict)
     """The evaluation options that were given, as parameters for the notebooks."""
-    rows: int = 0
+    kernel_memory: float = runner.BARE_KERNEL
+    """The bytes that one notebook may need."""
     summary: "Summary | None" = None
 
     def applied_to(self, job: Job) -> Job:
@@ -71,8 +72,8 @@ def hand_over(arguments: argparse.Namespace, parameters: Mapping[str, Any], work
     keywords = evaluation_options.keywords(arguments)
     table = inputs.read(arguments.corpus or arguments.scores, arguments, parameters.get("seed"))
     _refuse_many_sensors(table)
-    rows = len(table.frame)
-    memory.require(runner.kernel_memory(rows), f"a report on {rows:,} rows")
+    kernel_memory = runner.kernel_memory(table)
+    memory.require(kernel_memory, f"a report on {len(table.frame):,} rows")
     target = {"fmr": parameters["fmr"]} if "fmr" in parameters else {}
     summarised = summary.summarise(evaluate(table, **target, seed=parameters.get("seed") or 0, **keywords))
     for note in table.notes:
@@ -85,7 +86,7 @@ def hand_over(arguments: argparse.Namespace, parameters: Mapping[str, Any], work
     judging = {name: keywords[name] for name in ("threshold", "require", "level") if getattr(arguments, name)}
     judging |= personal.write_extras(work)
     corpus = copies.write(personal.table, work, table.name)
-    return HandOver(_options(personal.table, arguments) | judging, corpus, judging, rows, summarised)
+    return HandOver(_options(personal.table, arguments) | judging, corpus, judging, kernel_memory, summarised)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from analysis.errors import RunFailed
 from analysis.report import FILES_VARIABLE, PREFIX_VARIABLE
 from analysis.report.contents import ADDED, Job
 from analysis.report.harvest import facts_of
+from analysis.scores import ScoreTable
 
 # Long notebooks start first, so that no core waits for one at the end.
 _SLOWEST_FIRST = (ADDED, "audit", "evaluation", "course", "surrogate", "paper")
@@ -43,17 +44,22 @@ _NO_GLYPH = re.compile(r".*UserWarning: Glyph \d+ .* missing from .*\n(  .*\n?)?
 _QUIET = logging.Logger("kernels", level=logging.CRITICAL + 1)
 
 _MOST_WORKERS = 8
-_MEMORY, _BYTES_A_KERNEL, _BYTES_A_ROW = 3.6e9, 0.35e9, 130  # for all kernels; the hungriest one
+_MEMORY = 3.6e9  # for all kernels together
+BARE_KERNEL = 0.35e9
+"""The bytes that a notebook needs for its libraries and a small table."""
+_COPIES_OF_A_TABLE, _BYTES_A_GENUINE_ROW = 6, 600  # in the hungriest notebook
 
 
-def kernel_memory(rows: int) -> float:
-    """The bytes that a notebook may need. Each holds its own copy of a score table of so many `rows`."""
-    return _BYTES_A_KERNEL + _BYTES_A_ROW * rows
+def kernel_memory(table: ScoreTable) -> float:
+    """The bytes that a notebook may need for its copy of `table` and its work on the genuine rows."""
+    genuine = sum(len(database.genuine) for database in table.databases.values())
+    table_bytes = int(table.frame.memory_usage().sum())
+    return BARE_KERNEL + _COPIES_OF_A_TABLE * table_bytes + _BYTES_A_GENUINE_ROW * genuine
 
 
-def default_workers(cores: int, rows: int, memory: float = _MEMORY) -> int:
-    """How many notebooks to run at once, with so many `cores` and so many bytes of `memory` available."""
-    fitting = int(min(memory, _MEMORY) // kernel_memory(rows))
+def default_workers(cores: int, kernel: float, memory: float = _MEMORY) -> int:
+    """How many notebooks to run at once on so many `cores`, if each takes `kernel` bytes of the `memory`."""
+    fitting = int(min(memory, _MEMORY) // kernel)
     return max(min(cores, fitting, _MOST_WORKERS), 1)
 
 

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.arrays import Columns, Flags, Floats, Ints
 from analysis.table.blocks import block_size, blocks, each_block, in_parallel, look_up, sort_in_place
 
 _KEY_BITS = 63
 _MOST_LEVEL_BITS = 50  # a float counts this far without rounding
 
 
-def ordered_rows(columns: Columns, keep: Flags, by: Sequence[str]) -> Columns:
+def ordered_rows(
+    columns: dict[str, NDArray[Any]], keep: NDArray[np.bool_], by: Sequence[str]
+) -> dict[str, NDArray[Any]]:
     """Some rows of a table, sorted.
 
     Parameters
@@ -53,7 +54,7 @@ def ordered_rows(columns: Columns, keep: Flags, by: Sequence[str]) -> Columns:
 
 def map_columns(
     change: Callable[[NDArray[Any]], NDArray[Any]], columns: Mapping[str, NDArray[Any]]
-) -> Columns:
+) -> dict[str, NDArray[Any]]:
     """Change each column. Those that share an array still do, as subjects and fingers do without finger ids.
 
     >>> map_columns(np.flip, {"score": np.array([0.9, 0.5])})
@@ -65,7 +66,7 @@ def map_columns(
     return {name: changed[id(values)] for name, values in columns.items()}
 
 
-def _rise_strictly(keys: Sequence[NDArray[Any]], keep: Flags) -> bool:
+def _rise_strictly(keys: Sequence[NDArray[Any]], keep: NDArray[np.bool_]) -> bool:
     """Whether each kept row comes after the one before it."""
     parts = [key[:0] for key in keys]
     for block in blocks(keep.size):
@@ -80,7 +81,9 @@ def _rise_strictly(keys: Sequence[NDArray[Any]], keep: Flags) -> bool:
     return True
 
 
-def _sorted_rows(keep: Flags, keys: Sequence[NDArray[Any]]) -> tuple[Ints, dict[int, NDArray[Any]]]:
+def _sorted_rows(
+    keep: NDArray[np.bool_], keys: Sequence[NDArray[Any]]
+) -> tuple[NDArray[np.int64], dict[int, NDArray[Any]]]:
     """The numbers of the kept rows, as `numpy.lexsort` would order them, but many times as fast.
 
     NumPy sorts plain integers far faster than it finds an order. So each row becomes one integer, with
@@ -118,14 +121,18 @@ class _Field:
     def is_whole(self) -> bool:
         return not self.limits and not self.dropped_bits
 
-    def encode(self, rows: Ints) -> Ints:
+    def encode(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
         values = self.key.take(rows)
         digits = _levels(values, *self.limits, self.bits) if self.limits else values >> self.dropped_bits
         return digits.astype(np.int64, copy=False) << self.shift
 
-    def decode(self, packed: Ints) -> Ints:
+    def decode(self, packed: NDArray[np.int64]) -> NDArray[np.int64]:
         codes, mask = np.empty(packed.size, self.key.dtype), (1 << self.bits) - 1
-        each_block(lambda block: np.copyto(codes[block], packed[block] >> self.shift & mask), packed.size)
+
+        def unpack(block: slice) -> None:
+            codes[block] = (packed[block] >> self.shift) & mask
+
+        each_block(unpack, packed.size)
         return codes
 
 
@@ -144,11 +151,11 @@ def _fields(keys: Sequence[NDArray[Any]], row_bits: int) -> list[_Field]:
     return fields
 
 
-def _reduce_to_rows(packed: Ints, keys: Sequence[NDArray[Any]], row_bits: int) -> None:
+def _reduce_to_rows(packed: NDArray[np.int64], keys: Sequence[NDArray[Any]], row_bits: int) -> None:
     """Clear the high bits of sorted packed rows. Rows in which those agree are ordered by their full keys."""
     low_bits = (1 << row_bits) - 1
 
-    def reduce(rows: Ints) -> None:
+    def reduce(rows: NDArray[np.int64]) -> None:
         high_bits = rows >> row_bits
         rows &= low_bits
         repeats = high_bits[1:] == high_bits[:-1]
@@ -161,14 +168,14 @@ def _reduce_to_rows(packed: Ints, keys: Sequence[NDArray[Any]], row_bits: int) -
     in_parallel(reduce, np.split(packed, between_runs), packed.size)
 
 
-def _finite_range(values: Floats) -> tuple[float, float]:
+def _finite_range(values: NDArray[np.float64]) -> tuple[float, float]:
     """The range of a sample of the values. It decides how fast the sort is, but not its result."""
     sample = values[:: values.size // 10_000 + 1]
     sample = sample[np.isfinite(sample)]
     return (float(sample.min()), float(sample.max())) if sample.size else (0.0, 0.0)
 
 
-def _levels(values: Floats, low: float, high: float, bits: int) -> Ints:
+def _levels(values: NDArray[np.float64], low: float, high: float, bits: int) -> NDArray[np.int64]:
     """Whole numbers of so many bits that never fall as the values rise. NaN is at the top."""
     top = 2.0**bits - 1
     with np.errstate(over="ignore", invalid="ignore"):

@@ -11,6 +11,7 @@ import psutil
 import pytest
 from report_rig import build, start, write_notebook
 
+from analysis import corpora
 from analysis.errors import RunFailed
 from analysis.report import manifest, runner, store
 from analysis.report.scratch import scratch_folder
@@ -113,10 +114,16 @@ def test_only_this_users_abandoned_folders_are_removed(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("cores", "rows", "workers"), [(2, 0, 2), (64, 0, 8), (64, 25_000_000, 1), (1, 10**9, 1)]
+    ("cores", "kernel", "workers"), [(2, 0.35e9, 2), (64, 0.35e9, 8), (64, 2e9, 1), (1, 1e12, 1)]
 )
-def test_large_tables_get_fewer_kernels(cores, rows, workers):
-    assert runner.default_workers(cores, rows) == workers
+def test_large_tables_get_fewer_kernels(cores, kernel, workers):
+    assert runner.default_workers(cores, kernel) == workers
+
+
+def test_the_memory_of_a_kernel_allows_for_many_genuine_rows():
+    """The hungriest notebook takes 3.0 GB on ten sensors' worth of the paper's design."""
+    both_sensors = runner.kernel_memory(corpora.load("surrogate")) - runner.BARE_KERNEL
+    assert 3e9 < runner.BARE_KERNEL + 5 * both_sensors < 4e9
 
 
 def test_a_full_disk_is_named(earlier, out, tmp_path, monkeypatch):

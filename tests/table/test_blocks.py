@@ -31,10 +31,16 @@ def test_a_code_that_occurs_once_and_late_is_found():
     assert np.flatnonzero(occurring(128, codes, codes[:0])).tolist() == [0, 60, 127]
 
 
-@pytest.mark.parametrize("step", [1, 10**12])
+@pytest.mark.parametrize("step", [1, 10**14])
 @pytest.mark.parametrize("distinct", [1, 127, 128, 129, 40_000])
 def test_narrow_numbers_do_not_overflow(distinct, step):
     numbers = np.random.default_rng(distinct).permutation(2 * distinct) // 2
     keys, renumbered = renumber(numbers * step, np.int8)
     assert keys.tolist() == list(range(0, distinct * step, step))
     assert renumbered.tolist() == numbers.tolist()
+
+
+def test_large_keys_that_differ_only_in_their_last_bits_are_numbered_as_numpy_does():
+    rng = np.random.default_rng(0)
+    keys = (rng.integers(3, size=5000) << 61) + rng.integers(900, size=5000)
+    np.testing.assert_equal(renumber(keys), np.unique(keys, return_inverse=True))
