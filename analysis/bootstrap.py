@@ -260,7 +260,7 @@ class Bootstrap:
         fmrs, dampings = np.broadcast_arrays(as_numbers(targets, "target FMRs"), damping)
         ranked = self._impostor.ranked
         fnmrs = np.empty((fmrs.size, self.weights.shape[1]))
-        for i in np.argsort(-fmrs, axis=None):  # the deepest first, which ranks the scores for all
+        for i in np.argsort(-fmrs, axis=None):  # highest first, so that scores are ranked only once
             allowed = self._impostor.most_within(fmrs.flat[i], dampings.flat[i])
             any_refused = allowed < ranked.size
             highest_refused = np.where(any_refused, ranked[np.minimum(allowed, ranked.size - 1)], -np.inf)

@@ -36,7 +36,7 @@ class HandOver:
     """The name of the scores' copy."""
     judging: dict[str, Any] = field(default_factory=dict)
     """The evaluation options that were given, as parameters for the notebooks."""
-    kernel_memory: float = runner.BARE_KERNEL
+    kernel_memory: float = runner.BYTES_A_KERNEL
     """The bytes that one notebook may need."""
     summary: "Summary | None" = None
 

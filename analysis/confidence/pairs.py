@@ -1,7 +1,8 @@
 """Impostor comparisons counted by their pair of people.
 
-A pair's key is ``lower * codes + higher``, from its two subject codes. Where a good share of all possible
-pairs were compared, the counts are a square table. Where few were, they are a sorted list of keys.
+A pair's key is ``lower * people + higher``, from its two subject codes and the number of such codes. Where a
+good share of all possible pairs were compared, the counts are a square table. Where few were, they are a
+sorted list of keys.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -12,10 +13,11 @@ from analysis.arrays import Flags, Floats, Ints, code_type, runs
 from analysis.errors import Unsupported
 from analysis.table.blocks import LONG_BLOCK, blocks, sort_in_place
 
-_MOST_CELLS_A_ROW = 4
+_MOST_CELLS_A_COMPARISON = 4
+_FEWEST_ROWS_A_BAND = 64  # a matrix product of fewer rows is slow
 
 
-def fill_a_table(subjects: int, comparisons: int) -> bool:
+def is_dense(subjects: int, comparisons: int) -> bool:
     """Whether so many comparisons are enough to justify a table with a cell for every two subjects.
 
     Parameters
@@ -28,10 +30,10 @@ def fill_a_table(subjects: int, comparisons: int) -> bool:
 
     Examples
     --------
-    >>> fill_a_table(100, 4950), fill_a_table(100, 300)
+    >>> is_dense(100, 4950), is_dense(100, 300)
     (True, False)
     """
-    return subjects**2 <= _MOST_CELLS_A_ROW * comparisons
+    return subjects**2 <= _MOST_CELLS_A_COMPARISON * comparisons
 
 
 class SubjectPairs:
@@ -64,15 +66,15 @@ class SubjectPairs:
 
     def __init__(self, reference: Ints, probe: Ints, counted: Flags | None = None) -> None:
         self._reference, self._probe = reference, probe
-        self._codes = int(max(reference.max(initial=0), probe.max(initial=0))) + 1
+        self._people = int(max(reference.max(initial=0), probe.max(initial=0))) + 1
         self.trials = reference.size if counted is None else int(np.count_nonzero(counted))
         if not self.trials:
             raise Unsupported("there is no completed impostor comparison")
         self._counts: _PairTable | _PairList
-        if fill_a_table(self._codes, self.trials):
-            self._counts = _PairTable(lambda: self._keys(counted), self._codes, self.trials)
+        if is_dense(self._people, self.trials):
+            self._counts = _PairTable(lambda: self._keys(counted), self._people, self.trials)
         else:
-            self._counts = _PairList(self._keys(counted), self._codes, self.trials)
+            self._counts = _PairList(self._keys(counted), self._people, self.trials)
         self.count, self.squared_trials, self.subject_trials = self._counts.totals()
 
     @property
@@ -97,10 +99,12 @@ class SubjectPairs:
         """
         keys, errors = np.unique(np.concatenate(list(self._keys(matched))), return_counts=True)
         trials = self._counts.trials_of(keys)
-        return _by_subject(keys, errors, self._codes), errors.astype(np.float64), trials.astype(np.float64)
+        return _by_subject(keys, errors, self._people), errors.astype(np.float64), trials.astype(np.float64)
 
     def total_weight(self, weights: Ints) -> Floats:
-        """In each replicate of a bootstrap, the sum of ``w_i w_j`` over comparisons that `fill_a_table`.
+        """In each replicate of a bootstrap, the sum of ``w_i w_j`` over the comparisons.
+
+        Only for a design that `is_dense`.
 
         Parameters
         ----------
@@ -112,8 +116,8 @@ class SubjectPairs:
         array of float
         """
         assert isinstance(self._counts, _PairTable), "too few of the possible pairs were compared"
-        drawn = weights[: self._codes]
-        everyone_meets = self.count == self._codes * (self._codes - 1) // 2
+        drawn = weights[: self._people]
+        everyone_meets = self.count == self._people * (self._people - 1) // 2
         equally_often = int(self.squared_trials) * self.count == self.trials**2
         if everyone_meets and equally_often:
             squares = np.einsum("ir,ir->r", drawn, drawn, dtype=np.float64)
@@ -131,23 +135,26 @@ class SubjectPairs:
             if chosen is not None:
                 rows = np.flatnonzero(chosen[block])
                 one, other = one[rows], other[rows]
-            keys = np.minimum(one, other).astype(code_type(self._codes**2))
-            keys *= self._codes
+            keys = np.minimum(one, other).astype(code_type(self._people**2))
+            keys *= self._people
             keys += np.maximum(one, other).astype(keys.dtype)
             yield keys
 
 
 class _PairTable:
-    """The comparisons of every possible pair, in one byte each unless some pair needs more."""
+    """The comparisons of every possible pair, counted in bytes.
 
-    def __init__(self, keys: Callable[[], Iterable[Ints]], codes: int, trials: int) -> None:
+    If a count overflows, the keys are counted again in a wider type, so `keys` is a function.
+    """
+
+    def __init__(self, keys: Callable[[], Iterable[Ints]], people: int, trials: int) -> None:
         for count_type in np.uint8, np.min_scalar_type(trials).type:
-            cells = np.zeros(codes**2, count_type)
+            cells = np.zeros(people**2, count_type)
             for block_of_keys in keys():
                 np.add.at(cells, block_of_keys, count_type(1))
             if cells.sum() == trials:  # no count has overflowed
                 break
-        self._table = cells.reshape(codes, codes)
+        self._table = cells.reshape(people, people)
 
     def totals(self) -> tuple[int, float, Floats]:
         squared_trials, subject_trials = 0.0, np.zeros(len(self._table))
@@ -162,17 +169,17 @@ class _PairTable:
 
     def bands(self) -> Iterator[tuple[slice, slice, Floats]]:
         """The upper triangle, a few rows at a time: those rows, their columns, and the counts there."""
-        codes = len(self._table)
-        for lower in blocks(codes, max(LONG_BLOCK // codes, 64)):
-            higher = slice(lower.start, codes)
+        people = len(self._table)
+        for lower in blocks(people, max(LONG_BLOCK // people, _FEWEST_ROWS_A_BAND)):
+            higher = slice(lower.start, people)
             yield lower, higher, self._table[lower, higher].astype(np.float64)
 
 
 class _PairList:
     """The key of every comparison, sorted, so that each pair's comparisons are one run."""
 
-    def __init__(self, keys: Iterable[Ints], codes: int, trials: int) -> None:
-        self._codes, self._keys = codes, np.empty(trials, code_type(codes**2))
+    def __init__(self, keys: Iterable[Ints], people: int, trials: int) -> None:
+        self._people, self._keys = people, np.empty(trials, code_type(people**2))
         filled = 0
         for block_of_keys in keys:
             self._keys[filled : filled + block_of_keys.size] = block_of_keys
@@ -180,21 +187,21 @@ class _PairList:
         sort_in_place(self._keys)
 
     def totals(self) -> tuple[int, float, Floats]:
-        count, squared_trials, subject_trials = 0, 0.0, np.zeros(self._codes)
+        count, squared_trials, subject_trials = 0, 0.0, np.zeros(self._people)
         between_pairs = self._keys.searchsorted(self._keys[::LONG_BLOCK])
         for keys in np.split(self._keys, between_pairs):
             starts, trials = runs(keys)
             count += trials.size
             squared_trials += float(trials @ trials)
-            subject_trials += _by_subject(keys[starts], trials, self._codes)
+            subject_trials += _by_subject(keys[starts], trials, self._people)
         return count, squared_trials, subject_trials
 
     def trials_of(self, keys: Ints) -> Ints:
         return self._keys.searchsorted(keys, "right") - self._keys.searchsorted(keys)
 
 
-def _by_subject(keys: Ints, counts: Ints, codes: int) -> Floats:
+def _by_subject(keys: Ints, counts: Ints, people: int) -> Floats:
     """For each subject, the sum of the counts of the pairs in which that person is."""
-    lower = keys // codes
-    as_lower, as_higher = (np.bincount(side, counts, codes) for side in (lower, keys - lower * codes))
+    lower = keys // people
+    as_lower, as_higher = (np.bincount(side, counts, people) for side in (lower, keys - lower * people))
     return np.add(as_lower, as_higher, dtype=np.float64)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.arrays import Flags, Floats, Ints
-from analysis.confidence.pairs import SubjectPairs, fill_a_table
+from analysis.confidence.pairs import SubjectPairs, is_dense
 from analysis.table.blocks import in_parallel, look_up
 
 CACHED = 1 << 18
@@ -167,7 +167,7 @@ class Tail:
         return first * others[0] if others else first
 
     def _reach(self, count: int) -> None:
-        """Rank and weigh at least the first `count` rows; and twice as many as before, to save repeats."""
+        """Rank and weigh at least `count` rows, and twice as many as before, so as to do it seldom."""
         if count <= self._depth:
             return
         last = self.ranked[min(max(count, 2 * self._depth, 256), self.ranked.size - 1)]
@@ -264,7 +264,7 @@ def _total_weight(people: Sequence[Ints], weights: Ints, pairs: SubjectPairs | N
     total = np.zeros((1, weights.shape[1]))
     if rows and len(people) == 1:
         return weighted_sum(np.bincount(people[0], minlength=subjects), weights)
-    if fill_a_table(subjects, rows):
+    if is_dense(subjects, rows):
         return (pairs or SubjectPairs(people[0], people[1])).total_weight(weights)
     if rows:
         _add_block_sums(people, weights, rows, total)

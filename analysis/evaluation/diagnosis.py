@@ -79,7 +79,8 @@ def diagnose(database: Database, fmr: float, seed: int = 0) -> Diagnosis:
 
 
 def _worst_people(database: Database, point: OperatingPoint) -> pd.DataFrame:
-    if np.bincount(database.genuine["reference_subject"], ~database.genuine.failed).max() < 2:
+    completed_by_subject = np.bincount(database.genuine["reference_subject"], ~database.genuine.failed)
+    if completed_by_subject.max() < 2:
         raise Unsupported("each subject has one genuine comparison at most, which cannot tell them apart")
     people = person_rates(database, point.threshold)
     # By errors beyond those expected, so that one failure in one trial does not head the list.

@@ -74,11 +74,6 @@ def as_dictionary(column: pa.ChunkedArray) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(codes, encoded.dictionary, safe=False)
 
 
-def is_coded_text(kind: pa.DataType) -> bool:
-    """Whether a column of this type is a dictionary of text, such as `as_dictionary` makes."""
-    return pa.types.is_dictionary(kind) and kind.value_type in (pa.string(), pa.large_string())
-
-
 def _encoded(column: pa.ChunkedArray) -> tuple[Ints, pa.Array]:
     encoded = as_dictionary(column)
     words, codes = encoded.dictionary, encoded.indices

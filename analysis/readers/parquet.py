@@ -9,12 +9,12 @@ from pyarrow import parquet
 from analysis.errors import InputError, TooLarge
 from analysis.readers import memory
 from analysis.readers.grid import quoted
-from analysis.readers.ids import as_dictionary, is_coded_text
+from analysis.readers.ids import as_dictionary
 from analysis.table.blocks import in_parallel
 
 
 def read_frame(origin: str, source: pa.NativeFile) -> pd.DataFrame:
-    """Text stays a dictionary, and whole numbers narrow. A file that memory cannot hold is not read."""
+    """Text becomes categoricals, and whole numbers narrow. A file that memory cannot hold is not read."""
     try:
         names = parquet.read_schema(source).names
         file = parquet.ParquetFile(
@@ -23,9 +23,7 @@ def read_frame(origin: str, source: pa.NativeFile) -> pd.DataFrame:
         memory.require_table(origin, file.metadata.num_rows, len(names))
         table = _narrow_table(file)
         memory.release()  # the columns at their full width
-        frame: pd.DataFrame = table.to_pandas(
-            split_blocks=True, self_destruct=True, types_mapper=_kept_in_arrow
-        )
+        frame: pd.DataFrame = table.to_pandas(split_blocks=True, self_destruct=True)
     except (MemoryError, TooLarge):
         raise
     except Exception as error:  # damage to pandas' own metadata raises errors of any class
@@ -36,16 +34,12 @@ def read_frame(origin: str, source: pa.NativeFile) -> pd.DataFrame:
     return frame
 
 
-def _kept_in_arrow(kind: pa.DataType) -> pd.ArrowDtype | None:
-    """A dictionary of text is not worth turning into a categorical, since the ids are read from Arrow."""
-    return pd.ArrowDtype(kind) if is_coded_text(kind) else None
-
-
 def _narrow_table(file: parquet.ParquetFile) -> pa.Table:
     """The whole file, of which only two columns at a time are held at full width."""
     schema = file.schema_arrow
     if not file.metadata.num_rows:
         return schema.empty_table()
+    # Columns are read by position, since names may repeat. Arrow also reads a file's columns side by side.
     columns = in_parallel(
         lambda at: _narrow(file.reader.read_column(at)), range(len(schema)), file.metadata.num_rows
     )
@@ -53,6 +47,7 @@ def _narrow_table(file: parquet.ParquetFile) -> pa.Table:
 
 
 def _narrow(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+    """A column that has been checked for damage, with narrow integers, or with one dictionary."""
     column.validate(full=True)
     if pa.types.is_dictionary(column.type):
         return as_dictionary(column)

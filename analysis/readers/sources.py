@@ -23,7 +23,6 @@ from analysis.errors import InputError
 from analysis.readers import memory
 from analysis.readers.delimited import Delimited
 from analysis.readers.grid import HEAD_ROWS, Grid, Layout, Record, cell_text, quoted
-from analysis.readers.ids import is_coded_text
 from analysis.scores import Comparisons
 
 Source = str | os.PathLike[str] | pd.DataFrame | Comparisons | ArrayLike
@@ -130,8 +129,7 @@ def as_column(values: Any) -> pa.ChunkedArray:
     if isinstance(values, pd.arrays.NumpyExtensionArray) and inner.kind in "iuf":  # shares the numbers
         with suppress(pa.ArrowException):
             return pa.chunked_array([np.asarray(values)])
-    is_coded = isinstance(dtype, pd.ArrowDtype) and is_coded_text(dtype.pyarrow_dtype)
-    if is_coded or isinstance(inner, pd.StringDtype) or inner.kind in "iuf":
+    if isinstance(inner, pd.StringDtype) or inner.kind in "iuf":
         with suppress(pa.ArrowException):
             return pa.chunked_array(pa.table({"values": pa.array(values, from_pandas=True)})["values"])
     if inner.kind == "b":

@@ -82,8 +82,8 @@ def write_parquet(columns: pa.Table, file: IO[bytes] | Path, compression: str = 
         compression=compression,
         write_page_checksum=True,
         write_statistics=False,  # they would take longer than all the rest
-        # Each row group lists all the ids, so there are few groups, with room for a long list.
-        row_group_size=1 << 24,
+        row_group_size=1 << 24,  # few groups, since each lists all the ids
+        # A list of ids beyond this limit would be dropped, and the order of the categories with it.
         dictionary_pagesize_limit=2**20 + max((ids.nbytes for ids in _dictionaries(columns)), default=0),
     )
 

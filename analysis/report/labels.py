@@ -63,11 +63,11 @@ def relabelled(table: ScoreTable, people: "pd.Series[str]") -> ScoreTable:
 
 
 def _relabelled_parts(
-    columns: list["pd.Series[str]"], owners: list["pd.Categorical[str]"], letter: str
+    columns: list["pd.Series[str]"], subjects: list["pd.Categorical[str]"], letter: str
 ) -> list["pd.Categorical[str]"]:
-    """Columns of fingers, sessions or samples, under labels. `owners` has the people of each column."""
+    """Columns of fingers, sessions or samples, under labels. `subjects` has the people of each column."""
     codes, ids = number_ids(columns)
-    owner = _sole_owners(codes, owners, len(ids))
+    owner = _sole_owners(codes, subjects, len(ids))
     is_personal = owner.notna() & (owner.notna().mean() > 0.5)
     labels = pd.Series(ids, dtype="str")
     if is_personal.any() or not all(map(_PLAIN.fullmatch, ids)):
@@ -76,17 +76,17 @@ def _relabelled_parts(
         overall = letter + _padded((~is_personal).astype(int).cumsum())
         labels = within_owner.where(is_personal, overall)
     in_order: Any = pd.CategoricalDtype(pd.Index(labels), ordered=True)
-    return [pd.Categorical.from_codes(column, dtype=in_order) for column in codes]
+    return [pd.Categorical.from_codes(side, dtype=in_order) for side in codes]
 
 
-def _sole_owners(codes: list[Ints], owners: list["pd.Categorical[str]"], count: int) -> "pd.Series[str]":
+def _sole_owners(codes: list[Ints], subjects: list["pd.Categorical[str]"], count: int) -> "pd.Series[str]":
     """For each of `count` codes, the label of the one person who has it; missing if several do."""
     owner = np.full(count, -1, dtype=np.int32)
-    for column, people in zip(codes, owners, strict=True):
-        owner[column] = people.codes
-    for column, people in zip(codes, owners, strict=True):
-        owner[column[owner[column] != people.codes]] = -1
-    return pd.Series(pd.Categorical.from_codes(owner, owners[0].categories)).astype("str")
+    for side, people in zip(codes, subjects, strict=True):
+        owner[side] = people.codes
+    for side, people in zip(codes, subjects, strict=True):
+        owner[side[owner[side] != people.codes]] = -1
+    return pd.Series(pd.Categorical.from_codes(owner, subjects[0].categories)).astype("str")
 
 
 def _labelled(column: "pd.Series[str]", labels: "pd.Series[str]") -> "pd.Categorical[str]":

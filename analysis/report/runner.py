@@ -45,21 +45,21 @@ _QUIET = logging.Logger("kernels", level=logging.CRITICAL + 1)
 
 _MOST_WORKERS = 8
 _MEMORY = 3.6e9  # for all kernels together
-BARE_KERNEL = 0.35e9
+BYTES_A_KERNEL = 0.35e9
 """The bytes that a notebook needs for its libraries and a small table."""
 _COPIES_OF_A_TABLE, _BYTES_A_GENUINE_ROW = 6, 600  # in the hungriest notebook
 
 
 def kernel_memory(table: ScoreTable) -> float:
     """The bytes that a notebook may need for its copy of `table` and its work on the genuine rows."""
-    genuine = sum(len(database.genuine) for database in table.databases.values())
+    genuine = sum(len(database.genuine) for database in table.databases.values() if database.subject_ids)
     table_bytes = int(table.frame.memory_usage().sum())
-    return BARE_KERNEL + _COPIES_OF_A_TABLE * table_bytes + _BYTES_A_GENUINE_ROW * genuine
+    return BYTES_A_KERNEL + _COPIES_OF_A_TABLE * table_bytes + _BYTES_A_GENUINE_ROW * genuine
 
 
-def default_workers(cores: int, kernel: float, memory: float = _MEMORY) -> int:
-    """How many notebooks to run at once on so many `cores`, if each takes `kernel` bytes of the `memory`."""
-    fitting = int(min(memory, _MEMORY) // kernel)
+def default_workers(cores: int, kernel_bytes: float, memory: float = _MEMORY) -> int:
+    """How many notebooks to run at once on so many `cores`, if each takes `kernel_bytes` of the `memory`."""
+    fitting = int(min(memory, _MEMORY) // kernel_bytes)
     return max(min(cores, fitting, _MOST_WORKERS), 1)
 
 

@@ -18,7 +18,7 @@ LONG_BLOCK = 4 * BLOCK
 
 _THREADS = 2
 _FEWEST_ROWS_FOR_THREADS = 100_000
-_FEWEST_PLAIN_ROWS_FOR_THREADS = 1_000_000  # for work as light as a look-up
+_LONG_PASS = 1_000_000  # from so many rows, even work as light as a look-up repays the threads
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -39,7 +39,7 @@ def block_size(rows: int) -> int:
     >>> block_size(1000) == BLOCK, block_size(10**8) == LONG_BLOCK
     (True, True)
     """
-    return BLOCK if rows < _FEWEST_PLAIN_ROWS_FOR_THREADS else LONG_BLOCK
+    return BLOCK if rows < _LONG_PASS else LONG_BLOCK
 
 
 def each_block(work: Callable[[slice], object], rows: int) -> None:
@@ -48,31 +48,39 @@ def each_block(work: Callable[[slice], object], rows: int) -> None:
     >>> each_block(print, rows=5)
     slice(0, 5, None)
     """
-    size = block_size(rows)
-    in_parallel(work, blocks(rows, size), rows if size == LONG_BLOCK else 0)
+    if rows >= _LONG_PASS:
+        in_parallel(work, blocks(rows, LONG_BLOCK), rows)
+    else:
+        for block in blocks(rows):
+            work(block)
 
 
 def sort_in_place(values: NDArray[Any]) -> None:
-    """Sort on two cores: first put the lower half before the upper half, and then sort each.
+    """Sort an array. A long one is split at its median, and two cores each sort a half.
 
     >>> values = np.array([2, np.nan, 1])
     >>> sort_in_place(values)
     >>> values.tolist()
     [1.0, 2.0, nan]
     """
-    if all((part[1:] >= part[:-1]).all() for part in (values[:100], values)):
-        return  # NumPy's sort is no quicker on values that are sorted already
-    if values.size < _FEWEST_PLAIN_ROWS_FOR_THREADS:
+    # NumPy's sort is no quicker on sorted values. The first few values usually show that they are not sorted.
+    if _is_sorted(values[:100]) and _is_sorted(values):
+        return
+    if values.size < _LONG_PASS:
         values.sort()
     else:
         values.partition(values.size // 2)
         in_parallel(np.ndarray.sort, np.split(values, [values.size // 2]), values.size)
 
 
+def _is_sorted(values: NDArray[Any]) -> bool:
+    return bool((values[1:] >= values[:-1]).all())
+
+
 def look_up(values: NDArray[Any], codes: NDArray[Any], overwrite: bool = False) -> NDArray[Any]:
     """``values[codes]``, for codes that are known to be places in `values`.
 
-    With `overwrite`, the result may take the memory of the codes.
+    With `overwrite`, the result may be written over `codes`, which the caller must not use again.
 
     >>> look_up(np.array([10, 20]), np.array([1, 1, 0])).tolist()
     [20, 20, 10]

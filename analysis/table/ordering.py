@@ -25,7 +25,7 @@ def ordered_rows(
     keep : numpy.ndarray of bool
         The rows.
     by : sequence of str
-        The columns to sort by. The first counts most.
+        The columns to sort by. The first counts most. Rows that agree in all of them keep their order.
 
     Returns
     -------
@@ -46,6 +46,7 @@ def ordered_rows(
         return map_columns(lambda values: values[keep], columns)
     rows, ordered = _sorted_rows(keep, keys)
     waiting = {id(values): values for values in columns.values() if id(values) not in ordered}
+    # The last look-up may reuse the memory of `rows`, which nothing reads afterwards.
     widest_last = sorted(waiting.values(), key=lambda values: values.itemsize)
     for values in widest_last:
         ordered[id(values)] = look_up(values, rows, overwrite=values is widest_last[-1])
@@ -88,7 +89,8 @@ def _sorted_rows(
 
     NumPy sorts plain integers far faster than it finds an order. So each row becomes one integer, with
     as much of its keys as fits in the high bits and its number in the low ones. Only rows whose high bits
-    agree are then compared in full. The keys that fitted whole come back too, sorted, under their `id`.
+    agree are then compared in full. The keys that fitted whole come back too, in their new order, each
+    under Python's ``id()`` of its array.
     """
     packed, row_bits = np.flatnonzero(keep), keep.size.bit_length()
     fields = _fields(keys, row_bits)
@@ -126,7 +128,7 @@ class _Field:
         digits = _levels(values, *self.limits, self.bits) if self.limits else values >> self.dropped_bits
         return digits.astype(np.int64, copy=False) << self.shift
 
-    def decode(self, packed: NDArray[np.int64]) -> NDArray[np.int64]:
+    def decode(self, packed: NDArray[np.int64]) -> NDArray[Any]:
         codes, mask = np.empty(packed.size, self.key.dtype), (1 << self.bits) - 1
 
         def unpack(block: slice) -> None:

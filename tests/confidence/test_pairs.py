@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from analysis.confidence.pairs import SubjectPairs, fill_a_table
+from analysis.confidence.pairs import SubjectPairs, is_dense
 
 DESIGNS = {
     "a table of several bands": (600, 110_000),
@@ -36,7 +36,7 @@ def plain_count(reference, probe):
 def test_the_counts_are_those_of_a_counter(design):
     reference, probe, chance = comparisons(*DESIGNS[design])
     counted, matched = chance < 0.9, chance < 0.2
-    assert fill_a_table(DESIGNS[design][0], counted.sum()) == design.startswith("a table")
+    assert is_dense(DESIGNS[design][0], counted.sum()) == design.startswith("a table")
     trials, errors = (plain_count(reference[rows], probe[rows]) for rows in (counted, matched))
     pairs = SubjectPairs(reference, probe, counted)
     assert (pairs.trials, pairs.count) == (trials.total(), len(trials))

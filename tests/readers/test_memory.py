@@ -99,7 +99,7 @@ def test_a_report_needs_more_than_an_evaluation(tmp_path, small_machine, capsys)
     all_pairs(20)[1].to_parquet(tmp_path / "scores.parquet")
     assert main(["report", "--scores", str(tmp_path / "scores.parquet"), "--out", str(tmp_path / "out")]) == 2
     assert "a report on 400 rows would need" in capsys.readouterr().err
-    assert default_workers(8, kernel=0.35e9, memory=0.8e9) == 2
+    assert default_workers(8, kernel_bytes=0.35e9, memory=0.8e9) == 2
 
 
 def test_a_shortage_that_was_not_foreseen_is_no_damaged_file(tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from readers.following import rates
 
@@ -113,3 +114,29 @@ def test_a_table_written_by_version_0_1_0_opens_whole(suffix):
     assert table.frame["site"].tolist()[:2] == ["=Oslo", "Bergen"]
     assert table.databases["left"].subject_ids == ("NA", "007")
     assert table.databases["right"].curve.eer == 0
+
+
+def twelve_people(prefix="s"):
+    reference, probe = np.divmod(np.arange(144), 12)
+    score = np.random.default_rng(0).normal(size=144) + 4 * (reference == probe)
+    rows = pd.DataFrame({"reference_subject": reference, "probe_subject": probe}).map(f"{prefix}{{}}".format)
+    return rows.assign(score=score)
+
+
+def test_a_parquet_index_of_several_levels_may_have_an_empty_cell(tmp_path):
+    rows = twelve_people().assign(note=["ok", None] * 72)
+    rows.set_index(["reference_subject", "probe_subject", "note"]).to_parquet(tmp_path / "scores.parquet")
+    assert len(read_scores(tmp_path / "scores.parquet").databases["all"].genuine) == 12
+
+
+def test_arrow_dictionaries_whose_ids_together_outgrow_their_codes_are_read():
+    coded = pd.ArrowDtype(pa.dictionary(pa.int8(), pa.string()))
+    parts = [twelve_people(f"{letter}x") for letter in "abcdefghijk"]
+    rows = pd.concat([part.astype({"reference_subject": coded, "probe_subject": coded}) for part in parts])
+    assert len(read_scores(rows.reset_index(drop=True)).databases["all"].subject_ids) == 132
+
+
+def test_a_category_that_no_row_has_is_no_second_spelling():
+    rows = twelve_people().astype({"reference_subject": "category"})
+    rows["reference_subject"] = rows["reference_subject"].cat.add_categories("S1")
+    assert read_scores(rows).notes == ()

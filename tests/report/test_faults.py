@@ -122,8 +122,8 @@ def test_large_tables_get_fewer_kernels(cores, kernel, workers):
 
 def test_the_memory_of_a_kernel_allows_for_many_genuine_rows():
     """The hungriest notebook takes 3.0 GB on ten sensors' worth of the paper's design."""
-    both_sensors = runner.kernel_memory(corpora.load("surrogate")) - runner.BARE_KERNEL
-    assert 3e9 < runner.BARE_KERNEL + 5 * both_sensors < 4e9
+    both_sensors = runner.kernel_memory(corpora.load("surrogate")) - runner.BYTES_A_KERNEL
+    assert 3e9 < runner.BYTES_A_KERNEL + 5 * both_sensors < 4e9
 
 
 def test_a_full_disk_is_named(earlier, out, tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from analysis.readers.checks.sensors import Sensor, sensors_of, wins
 from analysis.readers.draft import Draft
 from analysis.readers.grid import quoted
 from analysis.readers.options import Options
+from analysis.table.blocks import occurring
 
 
 def check(draft: Draft, options: Options, questions: bool) -> None:
@@ -36,7 +37,13 @@ def check(draft: Draft, options: Options, questions: bool) -> None:
     if all(lacks):
         raise draft.refusal(lacks[0])
     if "subject" in similar:
-        count = similar["subject"].size - np.unique(similar["subject"]).size
+        _note_similar_subjects(draft, similar["subject"])
+
+
+def _note_similar_subjects(draft: Draft, families: Ints) -> None:
+    """Count only the ids that some row has, since a categorical remembers others."""
+    families = families[occurring(families.size, *(ids.codes for ids in draft.pair("subject")))]
+    if count := families.size - np.unique(families).size:
         draft.notes.append(
             f"Ids that differ from another only in spelling, and count as other people: {count:,}."
         )

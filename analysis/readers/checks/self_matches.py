@@ -75,5 +75,5 @@ def _best_of_all_against_all(sensor: Sensor) -> Ints:
             high, rest = scores[best], scores[~best].dropna()
             gaps = scores.where(best).groupby(finger).min() - scores.mask(best).groupby(finger).max()
             if gaps.median() > 1.5 * rest.std() and wins(np.asarray(high), np.asarray(rest))[0] > 0.98:
-                return rows.compress(best)
+                return rows[np.flatnonzero(best)]
     return rows[:0]
