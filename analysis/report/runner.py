@@ -60,7 +60,9 @@ def kernel_memory(table: ScoreTable) -> float:
 def default_workers(cores: int, kernel_bytes: float, memory: float = _MEMORY) -> int:
     """How many notebooks to run at once on so many `cores`, if each takes `kernel_bytes` of the `memory`."""
     fitting = int(min(memory, _MEMORY) // kernel_bytes)
-    return max(min(cores, fitting, _MOST_WORKERS), 1)
+    # A kernel that is starting leaves its core idle at times, and a spare one fills those gaps.
+    wanted = cores + 1 if cores > 1 else 1
+    return max(min(wanted, fitting, _MOST_WORKERS), 1)
 
 
 class _Kernels:

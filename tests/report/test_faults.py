@@ -114,7 +114,8 @@ def test_only_this_users_abandoned_folders_are_removed(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("cores", "kernel", "workers"), [(2, 0.35e9, 2), (64, 0.35e9, 8), (64, 2e9, 1), (1, 1e12, 1)]
+    ("cores", "kernel", "workers"),
+    [(1, 0.35e9, 1), (2, 0.35e9, 3), (64, 0.35e9, 8), (64, 2e9, 1), (1, 1e12, 1)],
 )
 def test_large_tables_get_fewer_kernels(cores, kernel, workers):
     assert runner.default_workers(cores, kernel) == workers
