@@ -42,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--jobs",
         type=int,
         metavar="N",
-        help="how many notebooks run at once (default: the cores, up to 8; fewer for large score files)",
+        help="how many notebooks run at once (default: the cores plus one, up to 8; fewer for large files)",
     )
     evaluation_options.add_options(parser)
     inputs.add_options(parser)
