@@ -70,7 +70,8 @@ def read_scores(
     repeats, self_matches : {"drop", "keep"}
         What to do with rows that repeat another, and with rows that compare a sample with itself.
     similar_ids : {"merge", "keep"}
-        What to do with ids that differ only in spelling, such as ``7`` and ``7.0``.
+        What to do with ids that differ only in spelling, such as ``7`` and ``7.0``. With ``keep``, an
+        id such as ``NA`` is also taken for a person without question.
     ignore : str or list of str
         Columns without a role that are not to be read or questioned.
     where : str

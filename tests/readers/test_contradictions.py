@@ -268,6 +268,30 @@ def test_all_pairs_of_different_samples_are_not_taken_for_self_matches(samples):
         assert len(read_scores(frame.drop(columns=SAMPLES)).frame) == len(frame)
 
 
+@pytest.mark.parametrize("placeholder", ["NA", "n/a", "#N/A", "#REF!", "nan", "<NA>", "NULL", "?", "-1"])
+@pytest.mark.parametrize("lost", ["eight people", "some cells"])
+def test_a_word_for_a_missing_id_is_not_taken_for_a_person(placeholder, lost, tmp_path):
+    study = Study(list(placeholder.encode()), tmp_path)
+    ids = study.clean[["reference_subject", "probe_subject"]]
+    missing = ids.isin(study.names[:8]) if lost == "eight people" else study.rng.random(ids.shape) < 0.1
+    faulty = study.clean.assign(**ids.mask(missing, placeholder))
+    faulty.to_csv(study.path, index=False)
+    rows = np.any(missing, axis=1)
+    message = refusal(study.path)
+    assert f"line {rows.argmax() + 2}: {rows.sum():,} rows have the subject '{placeholder}'" in message
+    (keep,) = remedies(message)
+    assert len(read(study.path, f"{keep} --repeats keep").frame) == len(faulty)  # their samples now collide
+    others = f"reference_subject != '{placeholder}' and probe_subject != '{placeholder}'"
+    assert rates(read_scores(study.path, where=others)) == pytest.approx(rates(read_scores(faulty[~rows])))
+
+
+def test_a_missing_id_that_the_scores_do_not_betray_is_stated_in_the_reading(tmp_path):
+    frame = a_person_whose_initials_are_na(Study(0, tmp_path))
+    rows = frame.eq("NA").any(axis=1).sum()
+    assert f"missing value is a person, in {rows} rows" in read_scores(frame).reading
+    assert "missing value" not in read_scores(frame, similar_ids="keep").reading
+
+
 def test_a_second_run_without_a_column_that_says_so(tmp_path):
     study = Study(0, tmp_path)
     path = study.save(pd.concat([study.clean, study.clean.assign(score=study.scores(study.genuine))]))
@@ -359,10 +383,19 @@ def whether_each_decision_was_right(study):
     return study.clean.assign(correct=accepted == study.genuine)
 
 
+def a_person_whose_initials_are_na(study):
+    return study.clean.replace({study.pick(*study.names): "NA"})
+
+
+def unknown_people_as_impostors_only(study):
+    probes = study.clean.probe_subject.where(study.genuine, "unknown")
+    return study.clean.assign(probe_subject=probes).drop(columns=SAMPLES)
+
+
 INNOCENT = [
     *(clipped, clipped_without_sample_ids, whole_numbers, zeros_below_a_floor, squashed_and_rounded),
     *(heavy_tails, different_people_with_similar_ids, both_orders, goats_and_metadata),
-    whether_each_decision_was_right,
+    *(whether_each_decision_was_right, a_person_whose_initials_are_na, unknown_people_as_impostors_only),
 ]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.arrays import Ints
 from analysis.readers import memory
-from analysis.readers.checks import extremes, repeats, self_matches, spellings, unused
+from analysis.readers.checks import extremes, placeholders, repeats, self_matches, spellings, unused
 from analysis.readers.checks.sensors import Sensor, sensors_of, wins
 from analysis.readers.draft import Draft
 from analysis.readers.grid import quoted
@@ -24,6 +24,8 @@ def check(draft: Draft, options: Options, questions: bool) -> None:
             rows[self_matches.self_matching_rows(sensor)] = True
         draft.leave_out(rows, "samples against themselves")
     similar = spellings.similar_ids(draft) if questions and options.similar_ids is None else {}
+    if questions and options.similar_ids != "keep":
+        placeholders.check_placeholders(draft)
     lacks = []
     for sensor in sensors_of(draft):
         if draft.pair("subject"):
