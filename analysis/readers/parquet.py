@@ -1,11 +1,11 @@
 """A Parquet file as a DataFrame, with its ids in as few bytes as hold them."""
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
 
+from analysis.arrays import code_type
 from analysis.errors import InputError, TooLarge
 from analysis.readers import memory
 from analysis.readers.grid import quoted
@@ -54,4 +54,4 @@ def _narrow(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
     if not pa.types.is_signed_integer(column.type):
         return column
     low, high = (extreme.as_py() or 0 for extreme in pc.min_max(column).values())
-    return column.cast(pa.from_numpy_dtype(np.min_scalar_type(min(low, -high - 1))), safe=False)
+    return column.cast(pa.from_numpy_dtype(code_type(max(high, -low - 1))), safe=False)

@@ -1,0 +1,88 @@
+"""Logarithmic axes: where they end, how their ticks read, and how they show a zero."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backend_bases import RendererBase
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from numpy.typing import ArrayLike
+
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def decade_below(value: float) -> float:
+    """The power of ten that is safely below `value`: the edge of a log axis that has to show it."""
+    return float(10.0 ** math.floor(math.log10(value / 1.5)))
+
+
+def plain_log_ticks(axis: Axis) -> None:
+    """Label a log axis in plain text, with ticks that suit whatever range it is given later."""
+    axis.set_major_locator(_LogTicks())
+    axis.set_major_formatter(FuncFormatter(partial(_log_label, axis)))
+    axis.set_minor_locator(NullLocator())
+
+
+def off_scale(axes: Axes, positions: ArrayLike, edge: Literal["bottom", "left"], colour: Any) -> None:
+    """Hollow triangles along one edge of a panel, for zeros. They stay on the edge when the limits change.
+
+    Parameters
+    ----------
+    axes : matplotlib.axes.Axes
+    positions : array_like
+        Where the triangles stand along that edge, on the scale of the data.
+    edge : {'bottom', 'left'}
+    colour : matplotlib colour
+
+    Examples
+    --------
+    >>> from analysis import plots
+    >>> figure, ax = plots.one_panel()
+    >>> off_scale(ax, [0.2, 0.5], "bottom", "black")
+    >>> ax.lines[0].get_xdata().tolist()
+    [0.2, 0.5]
+    """
+    along = np.asarray(positions, dtype=np.float64)
+    style = {"color": colour, "markerfacecolor": "white", "markersize": 6, "zorder": 4, "linestyle": ""}
+    if edge == "bottom":
+        marks = _EdgeMarks(along, 0 * along, marker="v", transform=axes.get_xaxis_transform(), **style)
+    else:
+        marks = _EdgeMarks(0 * along, along, marker="<", transform=axes.get_yaxis_transform(), **style)
+    if along.size:
+        marks.set(label="_off scale", in_layout=False, clip_on=False)
+        axes.add_artist(marks)
+
+
+class _EdgeMarks(Line2D):
+    """Markers that may overlap the frame of their panel, but are not drawn beyond its limits."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        assert self.axes is not None
+        points = self.get_transform().transform(np.asarray(self.get_xydata()))
+        frame = self.axes.bbox.padded(1)
+        self.set_markevery([frame.contains(x, y) for x, y in points])
+        super().draw(renderer)
+
+
+class _LogTicks(LogLocator):
+    """Ticks at the powers of ten, and at their doubles and halves where the range is narrow."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
+        self.set_params(subs=(1, 2, 5) if _is_narrow(vmin, vmax) else (1,))
+        return super().tick_values(vmin, vmax)
+
+
+def _is_narrow(*limits: float) -> bool:
+    return max(limits) < 30 * min(limits)
+
+
+def _log_label(axis: Axis, value: float, _position: int) -> str:
+    exponent = round(math.log10(value))
+    if _is_narrow(*axis.get_view_interval()) or exponent in (0, 1) or not math.isclose(value, 10.0**exponent):
+        return f"{value:g}"
+    return "10" + str(exponent).translate(_SUPERSCRIPT)
