@@ -1,6 +1,8 @@
 """The ``compendium`` command. Each subcommand is a module of `analysis.commands`."""
 
 import argparse
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -27,6 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # an id may have letters that the terminal lacks
+    if argv is None:  # the process is the command's own, so spare it Python's last search for garbage
+        atexit.register(gc.freeze)
     try:
         arguments = _parser().parse_args(argv)
         return int(arguments.run(arguments) or 0)
