@@ -11,10 +11,10 @@ from analysis.cli import main
 from analysis.report import compare, manifest
 
 
-def results_of(folder: str, *options: str) -> dict[str, Any]:
-    """What one folder of notebooks records. A failed report ends the program."""
+def results_of(*options: str) -> dict[str, Any]:
+    """What the report with these options records. A failed report ends the program."""
     with tempfile.TemporaryDirectory() as out:
-        if status := main(["report", "--only", f"{folder}/*", "--out", out, *options]):
+        if status := main(["report", "--out", out, *options]):
             sys.exit(status)
         return compare.read(Path(out, "latest"), "results.json")
 
@@ -22,6 +22,8 @@ def results_of(folder: str, *options: str) -> dict[str, Any]:
 if __name__ == "__main__":
     reference: dict[str, dict[str, Any]] = {"paper": {}, "evaluation": {}}
     for folder, corpus in product(reference, corpora.NAMES):
-        reference[folder] |= results_of(folder, "--corpus", corpus)
-    reference["audit"] = results_of("audit")
+        reference[folder] |= results_of("--only", f"{folder}/*", "--corpus", corpus)
+    default = results_of()
+    reference["audit"] = {"audit": default["audit"]}
+    reference[compare.SELECTION] = {"voxceleb": default["voxceleb"]}
     manifest.write_json(compare.REFERENCE, reference)

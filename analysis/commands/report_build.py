@@ -132,7 +132,7 @@ def _refresh_figures(report: Path) -> None:
 
 
 def _check(report: Path, chapters: Sequence[Chapter]) -> None:
-    whole = {(chapter.folder, chapter.corpus) for chapter in chapters if not chapter.only}
+    whole = {(compare.SELECTION if chapter.only else chapter.folder, chapter.corpus) for chapter in chapters}
     compared, misses = compare.against_reference(compare.read(report, "results.json"), whole)
     tolerance = f"relative {compare.RELATIVE_TOLERANCE:g}, absolute {compare.ABSOLUTE_TOLERANCE:g}"
     if misses:

@@ -15,6 +15,8 @@ RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-12
 OF_VOICES = ("audit", "voices")
 """Where the audit records the results that need the ``voxceleb`` extra."""
+SELECTION = "selection"
+"""The reference's entry for the notebooks that the default report picks to run on ``voxceleb``."""
 
 Flat = dict[tuple[str, ...], Any]
 
@@ -65,8 +67,9 @@ def against_reference(
 ) -> tuple[int, list[str]]:
     """How many results were compared with the reference, and those that miss it.
 
-    The reference holds the results of each folder of notebooks. Where a (folder, corpus) was run `whole`,
-    none of its results may be missing. The audit's corpus is None, since its notebooks choose their own.
+    The reference holds the results of each folder of notebooks, and of the `SELECTION`. Where such an
+    (entry, corpus) was run `whole`, none of its results may be missing. The audit's corpus is None, since
+    its notebooks choose their own.
     """
     ours = _flat(results)
 

@@ -7,8 +7,10 @@ import pytest
 from report_rig import build
 
 from analysis.cli import main
+from analysis.commands import report_build
 from analysis.corpora import voxceleb
-from analysis.report import compare
+from analysis.errors import RunFailed
+from analysis.report import compare, contents
 
 # Written by version 0.1.0 with `report --corpus fvc2002_db3 --only paper/03`.
 # The manifest's lists of inputs, outputs and packages are cut to a few entries.
@@ -40,6 +42,15 @@ def test_check_sees_a_changed_verdict_and_a_missing_one(audit_results):
     assert misses[1:]
     assert all(miss.startswith("audit / retries") and miss.endswith("-> absent") for miss in misses[1:])
     assert compare.against_reference(audit_results, set())[1] == misses[:1]
+
+
+def test_check_sees_a_missing_result_of_the_default_reports_pages_on_voices(tmp_path):
+    results = json.loads(compare.REFERENCE.read_bytes())[compare.SELECTION]
+    chapters = [chapter for chapter in contents.default_chapters(voices=True) if chapter.corpus == "voxceleb"]
+    del results["voxceleb"]["resnetse34l"]["eer"]
+    (tmp_path / "results.json").write_text(json.dumps(results))
+    with pytest.raises(RunFailed, match=r":\n  voxceleb / resnetse34l / eer: [\d.]+ -> absent$"):
+        report_build._check(tmp_path, chapters)
 
 
 @pytest.mark.parametrize("installed", [False, True])
