@@ -10,6 +10,7 @@ def read_groups(source: Source, column: str) -> "pd.Series[str]":
     """Each subject's group, from a table that has a header and a ``subject`` column.
 
     Ids and groups stay text, so ``007`` keeps its zeros and ``NA`` is a group like any other.
+    Titles above the header are skipped.
 
     Parameters
     ----------
@@ -29,16 +30,17 @@ def read_groups(source: Source, column: str) -> "pd.Series[str]":
     {'007': 'NA', '8': 'EU'}
     """
     grid = open_grids(source)[0]
-    header = grid.head[0]
+    at = next((at for at, row in enumerate(grid.head) if "subject" in map(str.casefold, row)), 0)
+    header = grid.head[at]
     names = [name.casefold() for name in header]
     wanted = ["subject", column]
     for name in wanted:
         if names.count(name.casefold()) != 1:
             columns = ", ".join(quoted(heading) for heading in header if heading)
             raise grid.refusal(f"a table of subjects needs one column {quoted(name)}, but this has {columns}")
-    if len(grid.head) < 2:
+    if len(grid.head) == at + 1:
         raise grid.refusal("the table of subjects has no rows")
-    layout = Layout("table", start=1, width=len(header), roles={}, header=tuple(header))
+    layout = Layout("table", start=at + 1, width=len(header), roles={}, header=tuple(header))
     cells = grid.columns(layout, [names.index(name.casefold()) for name in wanted])
     subjects, groups = ([cell_text(cell).strip() for cell in part.to_pylist()] for part in cells)
     return pd.Series(groups, pd.Index(subjects, name="subject"), name=column)
