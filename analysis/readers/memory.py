@@ -10,6 +10,8 @@ from analysis.errors import TooLarge
 
 _BYTES_A_ROW, _BYTES_A_CELL = 28, 4
 _BYTES_A_GENUINE_ROW = 180
+_BYTES_A_SUBJECT = 2200  # mostly two copies of the weights of a thousand replicates
+_MOST_SUBJECTS_RESAMPLED = 1_000_000
 _ALWAYS_FITS = 50e6
 
 _CGROUP_FILES = {
@@ -41,13 +43,15 @@ def require_table(origin: str, rows: int, columns: int, besides: float = 0) -> N
     require(rows * (_BYTES_A_ROW + _BYTES_A_CELL * columns) + besides, f"{origin}: some {rows:,} rows")
 
 
-def require_diagnosis(origin: str, genuine: int, impostor: int) -> None:
+def require_diagnosis(origin: str, genuine: int, impostor: int, subjects: int) -> None:
     """Require what a table that has been read still needs. The goat test makes genuine rows far dearer.
 
-    >>> require_diagnosis("scores.csv", genuine=100, impostor=1000)
+    >>> require_diagnosis("scores.csv", genuine=100, impostor=1000, subjects=50)
     """
     needed = _BYTES_A_ROW * (genuine + impostor) + _BYTES_A_GENUINE_ROW * genuine
-    require(needed, f"{origin}: {genuine:,} genuine and {impostor:,} impostor comparisons")
+    needed += _BYTES_A_SUBJECT * min(subjects, _MOST_SUBJECTS_RESAMPLED)
+    what = f"{subjects:,} subjects with {genuine:,} genuine and {impostor:,} impostor comparisons"
+    require(needed, f"{origin}: {what}")
 
 
 def available() -> int:

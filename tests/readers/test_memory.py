@@ -95,6 +95,14 @@ def test_genuine_rows_count_for_more(small_machine):
         read_scores(rows.assign(probe_subject=rows.reference_subject + (rows.index < 50)))
 
 
+def test_many_subjects_count_for_more(small_machine):
+    rows = all_pairs(40)[1]
+    read_scores(rows)
+    strangers = rows.probe_subject.where(rows.probe_subject == rows.reference_subject, rows.index + 40)
+    with pytest.raises(TooLarge, match="1,600 subjects with 40 genuine and 1,560 impostor comparisons"):
+        read_scores(rows.assign(probe_subject=strangers))
+
+
 def test_a_report_needs_more_than_an_evaluation(tmp_path, small_machine, capsys):
     all_pairs(20)[1].to_parquet(tmp_path / "scores.parquet")
     assert main(["report", "--scores", str(tmp_path / "scores.parquet"), "--out", str(tmp_path / "out")]) == 2

@@ -28,9 +28,10 @@ def check(draft: Draft, options: Options, questions: bool) -> None:
         placeholders.check_placeholders(draft)
     lacks = []
     for sensor in sensors_of(draft):
-        if draft.pair("subject"):
-            counts = (int(np.count_nonzero(rows)) for rows in (sensor.genuine, sensor.impostor))
-            memory.require_diagnosis(draft.grid.origin, *counts)
+        if subjects := draft.pair("subject"):
+            genuine, impostor = (int(np.count_nonzero(rows)) for rows in (sensor.genuine, sensor.impostor))
+            people = min(len(subjects[0].categories), genuine + 2 * impostor)  # some ids may be in no row
+            memory.require_diagnosis(draft.grid.origin, genuine, impostor, people)
         lacks.append(_lack(sensor))
         if not lacks[-1]:
             _refuse_reversed(sensor)
