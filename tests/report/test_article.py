@@ -62,3 +62,4 @@ def test_it_prints_as_an_article_without_the_navigation(front, tmp_path):
     assert len(pages) <= 9
     assert "goats" in pages[0]
     assert "Lesson 1" not in "".join(pages)
+    assert "Skip to content" not in "".join(pages)
