@@ -115,6 +115,14 @@ def test_a_notebook_is_clean_and_its_parameters_are_commented_literals(path):
         assert {"corpus", "seed"} <= declared.keys()
 
 
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_that_sorts_by_one_column_keeps_ties_in_order(path):
+    """NumPy's default sort orders ties differently on different processors."""
+    code = "\n".join(cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code")
+    for arguments in re.findall(r'sort_values\(("[^)]*|ascending[^)]*|)\)', code):
+        assert 'kind="stable"' in arguments
+
+
 def test_local_links_lead_somewhere():
     texts = {path: path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
     texts |= {path: "\n".join(cell.source for cell in nbformat.read(path, 4).cells) for path in NOTEBOOKS}

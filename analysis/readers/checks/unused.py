@@ -138,7 +138,7 @@ def _follows_score(sensor: Sensor, name: str) -> bool:
     def bands(rows: Ints) -> list[int]:
         """The column's values from the lowest scores to the highest; none, unless they cut the scale."""
         scores = pd.Series(sensor.similarities(rows)).groupby(sensor.draft[name].codes[rows])
-        ranges = scores.agg(["min", "max"]).sort_values("min")
+        ranges = scores.agg(["min", "max"]).sort_values(["min", "max"])
         limits = ranges.to_numpy().ravel()
         return ranges.index.tolist() if limits.size > 2 and (limits[1:] >= limits[:-1]).all() else []
 
