@@ -45,7 +45,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--id-pattern", metavar="TEXT", help="how an id holds its parts, such as '{subject}_{sample}.xyt'")
     add("--repeats", choices=("drop", "keep"), help="what to do with rows that repeat another")
     add("--self-matches", choices=("drop", "keep"), help="what to do with a sample compared with itself")
-    add("--similar-ids", choices=("merge", "keep"), help="what to do with ids such as 7 and 7.0, or with NA")
+    add(
+        "--similar-ids",
+        choices=("merge", "keep"),
+        help="what to do with ids such as 7 and 7.0; keep also takes an id such as NA for a person",
+    )
     add("--where", metavar="EXPRESSION", help="use only some rows, such as 'reference_quality > 30'")
 
 

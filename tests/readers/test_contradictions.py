@@ -288,7 +288,8 @@ def test_a_word_for_a_missing_id_is_not_taken_for_a_person(placeholder, lost, tm
 def test_a_missing_id_that_the_scores_do_not_betray_is_stated_in_the_reading(tmp_path):
     frame = a_person_whose_initials_are_na(Study(0, tmp_path))
     rows = frame.eq("NA").any(axis=1).sum()
-    assert f"missing value is a person, in {rows} rows" in read_scores(frame).reading
+    sentence = f"In {rows} rows, a subject id that looks like a missing value is taken for a person."
+    assert sentence in read_scores(frame).reading
     assert "missing value" not in read_scores(frame, similar_ids="keep").reading
 
 

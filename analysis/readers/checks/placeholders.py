@@ -33,7 +33,9 @@ def check_placeholders(draft: Draft) -> None:
             doubted,
         )
     if doubted.any():
-        draft.reading.append(f"An id that reads like a missing value is a person, in {doubted.sum():,} rows.")
+        draft.reading.append(
+            f"In {doubted.sum():,} rows, a subject id that looks like a missing value is taken for a person."
+        )
 
 
 def _is_mislabelled(sensor: Sensor, doubted: Flags) -> bool:
